@@ -2,10 +2,10 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { systemClock } from '../dist/checkpoint/clock.js';
-import { realDisk } from '../dist/checkpoint/disk.js';
-import { openFileStore } from '../dist/checkpoint/file-store.js';
-import { silentLog } from '../dist/checkpoint/log.js';
+import { systemClock } from '../dist/base/clock.js';
+import { silentLog } from '../dist/base/log.js';
+import { realDisk } from '../dist/checkpoint/store/disk.js';
+import { openFileStore } from '../dist/checkpoint/store/file/store.js';
 import { add, claim, due, time } from '../test/store/samples.js';
 
 async function timed(work, times = 1) {

@@ -1,8 +1,9 @@
 export { z } from 'zod';
-export type { Clock } from './checkpoint/clock.ts';
-export type { Duration } from './checkpoint/duration.ts';
-export type { BlockedEntry, Ledger, Summary } from './checkpoint/ledger.ts';
-export type { Log } from './checkpoint/log.ts';
+export type { Clock } from './base/clock.ts';
+export type { Duration } from './base/duration.ts';
+export { ChildFailed, Fatal, NotSent, Refusal, RetryAfter } from './base/errors.ts';
+export type { Log } from './base/log.ts';
+export type { BlockedEntry, Ledger, Summary } from './checkpoint/ledger/schema.ts';
 export type { Evidence, Health, Json, Phase, PlanItem, Reason } from './checkpoint/records.ts';
 export {
   createDaemon,
@@ -12,7 +13,7 @@ export {
   TaskEnded,
   type TaskHandle,
 } from './daemon/library.ts';
-export type { Channel, Channels, Message } from './steps/channel-port.ts';
+export type { Channel, Channels, Message } from './steps/define/channel-port.ts';
 export type {
   EffectOptions,
   ExecOptions,
@@ -21,11 +22,10 @@ export type {
   StepContext,
   Stored,
   TurnContext,
-} from './steps/context.ts';
-export type { PrepareContext, StepOptions, TaskType, TypeOptions } from './steps/definition.ts';
-export { ChildFailed, Fatal, NotSent, Refusal, RetryAfter } from './steps/errors.ts';
-export type { Model, ModelMessage, ModelReply, ModelRequest, Models } from './steps/model-port.ts';
-export { ContextOverflow, estimateTokens } from './steps/model-port.ts';
-export { type TaskChain, task } from './steps/task.ts';
-export type { HistoryEntry, StepView, TaskView } from './steps/views.ts';
+} from './steps/define/context.ts';
+export type { PrepareContext, StepOptions, TaskType, TypeOptions } from './steps/define/definition.ts';
+export type { Model, ModelMessage, ModelReply, ModelRequest, Models } from './steps/define/model-port.ts';
+export { ContextOverflow, estimateTokens } from './steps/define/model-port.ts';
+export { type TaskChain, task } from './steps/define/task.ts';
+export type { HistoryEntry, StepView, TaskView } from './steps/views/schema.ts';
 export { type AgentOptions, type AgentTool, agent, type ToolContext, tool } from './tasks/agent/index.ts';

@@ -1,8 +1,8 @@
 // Whether claiming slows down as finished tasks pile up: two databases, measured turn about.
-import { systemClock } from '../../dist/checkpoint/clock.js';
-import { realDisk } from '../../dist/checkpoint/disk.js';
-import { silentLog } from '../../dist/checkpoint/log.js';
-import { openPostgresStore } from '../../dist/checkpoint/postgres/store.js';
+import { systemClock } from '../../dist/base/clock.js';
+import { silentLog } from '../../dist/base/log.js';
+import { realDisk } from '../../dist/checkpoint/store/disk.js';
+import { openPostgresStore } from '../../dist/checkpoint/store/postgres/store.js';
 import { sql } from '../../test/support/postgres.js';
 import { median } from './figures.mjs';
 

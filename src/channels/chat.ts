@@ -1,6 +1,6 @@
 // A chat service's incoming webhook. None promises to drop a repeat, so an unknown outcome waits for a person.
-import { type Clock, pause, systemClock } from '../checkpoint/clock.ts';
-import type { Channel } from '../steps/channel-port.ts';
+import { type Clock, pause, systemClock } from '../base/clock.ts';
+import type { Channel } from '../steps/define/channel-port.ts';
 import { type ConfigOf, timeoutOf } from './config.ts';
 import { type Failures, failuresOf } from './failures.ts';
 import { checkStatus, post, type Reply } from './post.ts';

@@ -1,6 +1,6 @@
 // The `channels` key of the config. No message here repeats a value, since a URL is itself a secret.
 import { z } from 'zod';
-import { durationSchema, parseDuration } from '../checkpoint/duration.ts';
+import { durationSchema, parseDuration } from '../base/duration.ts';
 
 const urlOf = (...schemes: string[]) =>
   z.string().refine(

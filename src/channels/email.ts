@@ -3,7 +3,7 @@
 import { createHash } from 'node:crypto';
 import { Readable } from 'node:stream';
 import type { SMTPConnectionOptions } from 'nodemailer/lib/smtp-connection';
-import type { Channel, Delivery, Message } from '../steps/channel-port.ts';
+import type { Channel, Delivery, Message } from '../steps/define/channel-port.ts';
 import { type ConfigOf, timeoutOf } from './config.ts';
 import { type Failures, failuresOf } from './failures.ts';
 

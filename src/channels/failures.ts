@@ -1,5 +1,5 @@
 // The ways a send can fail, worded alike for every kind, and with the channel's secrets taken out.
-import { NotSent, RetryAfter } from '../steps/errors.ts';
+import { NotSent, RetryAfter } from '../base/errors.ts';
 import type { ChannelConfig } from './config.ts';
 
 /** The receiver reported a fault of its own. It may have acted first, so for an effect the outcome is unknown. */

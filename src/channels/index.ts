@@ -1,6 +1,6 @@
-import { type Clock, systemClock } from '../checkpoint/clock.ts';
-import type { Channel, Channels } from '../steps/channel-port.ts';
-import { Fatal } from '../steps/errors.ts';
+import { type Clock, systemClock } from '../base/clock.ts';
+import { Fatal } from '../base/errors.ts';
+import type { Channel, Channels } from '../steps/define/channel-port.ts';
 import { chatChannel } from './chat.ts';
 import type { ChannelConfig, ChannelsConfig } from './config.ts';
 import { emailChannel } from './email.ts';

@@ -1,6 +1,6 @@
 // One HTTP POST, and what its status says about whether the message arrived.
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
-import type { Delivery } from '../steps/channel-port.ts';
+import type { Delivery } from '../steps/define/channel-port.ts';
 import { type Failures, percentDecoded } from './failures.ts';
 
 export interface Post {

@@ -1,5 +1,5 @@
 // Cuts a message into parts that fit. Each part is an effect, so the same message must always give the same parts.
-import type { Message } from '../steps/channel-port.ts';
+import type { Message } from '../steps/define/channel-port.ts';
 
 /** The size of a text as the receiver will count it. It is never less than the text's length. */
 type Size = (text: string) => number;

@@ -1,6 +1,6 @@
 // Any HTTP receiver, signed as Standard Webhooks specifies.
 import { createHmac } from 'node:crypto';
-import type { Channel } from '../steps/channel-port.ts';
+import type { Channel } from '../steps/define/channel-port.ts';
 import { type ConfigOf, timeoutOf } from './config.ts';
 import { failuresOf } from './failures.ts';
 import { checkStatus, post } from './post.ts';

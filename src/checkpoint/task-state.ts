@@ -71,7 +71,7 @@ export interface StepState {
   /** A person asked for a retry, and it has not parked or ended since. */
   retried: boolean;
   /** Open blocks that keep it from running, or from counting as finished. */
-  gates: number;
+  blockers: number;
   startedAt?: string;
   retryAt?: number;
   error?: string;
@@ -96,7 +96,7 @@ export interface FileHistory {
 }
 
 /** Something that must be done outside this task's journal, and is tried until a `told` record says that it was. */
-export type Duty = { kind: 'parent' } | { kind: 'cancel'; child: string } | { kind: 'once'; effect: EffectState };
+export type FollowUp = { kind: 'parent' } | { kind: 'cancel'; child: string } | { kind: 'once'; effect: EffectState };
 
 export interface TaskState {
   created: RecordOf<'created'>;
@@ -140,7 +140,7 @@ export interface TaskState {
   files: Map<string, FileHistory>;
   stale: Map<string, string>;
   added: RecordOf<'added'>[];
-  duties: Map<string, Duty>;
+  followUps: Map<string, FollowUp>;
   told: Set<string>;
   /** The latest actions, newest last. */
   actions: (RecordOf<'action'> & { at: string })[];
@@ -152,7 +152,7 @@ export interface TaskState {
 export const isFinished = (phase: Phase): boolean => phase === 'done' || phase === 'failed' || phase === 'cancelled';
 
 /** A question or an event is waited for by a step that runs; any other block keeps its step from running. */
-export const isGate = (block: Block): boolean => block.reason !== 'question' && block.reason !== 'event';
+export const stopsStep = (block: Block): boolean => block.reason !== 'question' && block.reason !== 'event';
 
 export const evidenceOf = (step: StepState): Evidence[] => step.accepted?.evidence ?? step.outcome?.evidence ?? [];
 

@@ -2,7 +2,7 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { z } from 'zod';
 import type { Json } from '../checkpoint/records.ts';
-import { ACTIONS, type ActionName } from '../steps/action-table.ts';
+import { ACTIONS, type ActionName } from '../steps/views/action-table.ts';
 import { json, truth } from './flags.ts';
 
 /** Keeps a parsed value from commander, which turns a null into an empty string. */

@@ -2,7 +2,7 @@
 import type { IncomingMessage } from 'node:http';
 import { createInterface } from 'node:readline';
 import { text as readText } from 'node:stream/consumers';
-import { messageOf } from '../steps/errors.ts';
+import { messageOf } from '../base/errors.ts';
 import { EXIT, Failure } from './failure.ts';
 import { gather } from './pages.ts';
 

@@ -1,6 +1,7 @@
 // A daemon to talk to: the place's own, or else one inside this process.
-import { HomeLocked } from '../checkpoint/lock.ts';
-import { type Log, silentLog } from '../checkpoint/log.ts';
+
+import { type Log, silentLog } from '../base/log.ts';
+import { HomeLocked } from '../checkpoint/store/file/lock.ts';
 import type { InnerDaemon } from '../daemon/create-daemon.ts';
 import { type Found, findDaemon, NO_TASK, reach } from './find-daemon.ts';
 import { markLoaded } from './loaded.ts';

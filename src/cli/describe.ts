@@ -1,8 +1,8 @@
 // Tasks in words, for people. Pure: the time is passed in.
-import { formatDuration } from '../checkpoint/duration.ts';
-import type { DoneEntry, Ledger, Summary } from '../checkpoint/ledger.ts';
+import { formatDuration } from '../base/duration.ts';
+import type { DoneEntry, Ledger, Summary } from '../checkpoint/ledger/schema.ts';
 import type { Evidence, Health, Phase } from '../checkpoint/records.ts';
-import type { TaskView } from '../steps/views.ts';
+import type { TaskView } from '../steps/views/schema.ts';
 import type { Place } from './place.ts';
 import { type Colour, clip, type Line, type Piece, table, tint } from './terminal.ts';
 

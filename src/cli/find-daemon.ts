@@ -1,10 +1,10 @@
 // Finds the daemon that serves a place.
 import { hostname } from 'node:os';
 import { setTimeout as delay } from 'node:timers/promises';
-import { realDisk } from '../checkpoint/disk.ts';
-import { findOwner } from '../checkpoint/lock.ts';
-import { findDatabaseDaemons } from '../checkpoint/postgres/home-marker.ts';
-import type { HealthReply } from '../daemon/http/types.ts';
+import { realDisk } from '../checkpoint/store/disk.ts';
+import { findOwner } from '../checkpoint/store/file/lock.ts';
+import { findDatabaseDaemons } from '../checkpoint/store/postgres/home-marker.ts';
+import type { HealthReply } from '../http/types.ts';
 import { Client, Refused, Unreachable } from './client.ts';
 import { Failure } from './failure.ts';
 import type { Place } from './place.ts';
@@ -76,7 +76,7 @@ async function findFolderDaemon(place: Place, patience: number): Promise<Found |
 
 async function findDatabaseDaemon(place: Place): Promise<Found | undefined> {
   const daemons = place.databaseUrl
-    ? await (await import('../checkpoint/postgres/daemons.ts')).listDaemons(place.databaseUrl)
+    ? await (await import('../checkpoint/store/postgres/daemons.ts')).listDaemons(place.databaseUrl)
     : findDatabaseDaemons(realDisk, place.home);
   const nearestFirst = daemons.toSorted((a, b) => Number(b.host === hostname()) - Number(a.host === hostname()));
   let partial: Found | undefined;

@@ -1,9 +1,9 @@
 // Flags that several commands share, and how their values are read.
 import { readFileSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { parseDuration } from '../checkpoint/duration.ts';
+import { parseDuration } from '../base/duration.ts';
+import { messageOf } from '../base/errors.ts';
 import type { Json } from '../checkpoint/records.ts';
-import { messageOf } from '../steps/errors.ts';
 
 /** Where the tasks are, and how to print them. */
 export interface PlaceFlags {

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { TaskView } from '../daemon/http/types.ts';
+import type { TaskView } from '../http/types.ts';
 import { Refused, taskPath, Unreachable } from './client.ts';
 import { type Found, findDaemon } from './find-daemon.ts';
 import type { Place } from './place.ts';

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { messageOf } from '../steps/errors.ts';
+import { messageOf } from '../base/errors.ts';
 import { EXIT, Failure } from './failure.ts';
 import { commandFirst } from './flags.ts';
 import { buildProgram } from './program.ts';

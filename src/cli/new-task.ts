@@ -1,7 +1,7 @@
 // What `start` and `run` ask for, and the id under which `run` finds its task again.
 import { createHash } from 'node:crypto';
 import type { Json } from '../checkpoint/records.ts';
-import type { NewTask, TaskView } from '../daemon/http/types.ts';
+import type { NewTask, TaskView } from '../http/types.ts';
 import { type Client, Refused } from './client.ts';
 import { misuse } from './failure.ts';
 import type { Tasks } from './tasks.ts';

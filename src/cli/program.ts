@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { healthSchema, phaseSchema } from '../checkpoint/records.ts';
-import { ACTION_NAMES, ACTIONS } from '../steps/action-table.ts';
+import { ACTION_NAMES, ACTIONS } from '../steps/views/action-table.ts';
 import { flagsOf } from './action-flags.ts';
 import {
   databaseFlag,

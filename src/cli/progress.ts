@@ -1,7 +1,7 @@
 // A task's progress as it happens: a line for each finished step and, on a terminal, a bar below them.
-import { formatDuration } from '../checkpoint/duration.ts';
-import type { DoneEntry } from '../checkpoint/ledger.ts';
-import type { TaskView } from '../steps/views.ts';
+import { formatDuration } from '../base/duration.ts';
+import type { DoneEntry } from '../checkpoint/ledger/schema.ts';
+import type { TaskView } from '../steps/views/schema.ts';
 import { fraction, needs, remarksOn, waits } from './describe.ts';
 import type { Place } from './place.ts';
 import { count, type Line, type Terminal, tint } from './terminal.ts';

@@ -1,12 +1,14 @@
 // Tasks as a home's files or a database have them, for when no daemon can be asked.
-import { fold } from '../checkpoint/fold.ts';
-import { type Ledger, type Summary, summaryOf } from '../checkpoint/ledger.ts';
-import { ledgerOf } from '../checkpoint/ledger-view.ts';
-import { openOffline } from '../checkpoint/offline.ts';
+
+import { Damaged } from '../base/errors.ts';
+import { fold } from '../checkpoint/fold/fold.ts';
+import { ledgerOf } from '../checkpoint/ledger/ledger-of.ts';
+import { type Ledger, type Summary, summaryOf } from '../checkpoint/ledger/schema.ts';
 import type { Commit } from '../checkpoint/records.ts';
-import { damagedHead } from '../checkpoint/stand-in.ts';
-import { Damaged, type Head, type Store } from '../checkpoint/store.ts';
-import type { TaskView } from '../steps/views.ts';
+import { openOffline } from '../checkpoint/store/file/offline.ts';
+import { damagedHead } from '../checkpoint/store/placeholder-head.ts';
+import type { Head, Store } from '../checkpoint/store/store.ts';
+import type { TaskView } from '../steps/views/schema.ts';
 import { Failure } from './failure.ts';
 import type { Gathered } from './pages.ts';
 import type { Filter } from './tasks.ts';

@@ -1,7 +1,7 @@
 // Reads tasks from a daemon or, when there is none, straight from the home.
-import type { Summary } from '../checkpoint/ledger.ts';
-import type { TaskQuery } from '../checkpoint/store.ts';
-import type { HealthReply, TaskPage, TaskView } from '../daemon/http/types.ts';
+import type { Summary } from '../checkpoint/ledger/schema.ts';
+import type { TaskQuery } from '../checkpoint/store/store.ts';
+import type { HealthReply, TaskPage, TaskView } from '../http/types.ts';
 import { taskPath, withQuery } from './client.ts';
 import { withDaemon } from './connect.ts';
 import type { Row, Shown } from './describe.ts';
@@ -90,7 +90,7 @@ async function withDatabase<Result>(home: string, url: string, use: (tasks: Task
   const [{ readDatabase }, { openStore }, { listDaemons }] = await Promise.all([
     import('./stored-tasks.ts'),
     import('../daemon/open-store.ts'),
-    import('../checkpoint/postgres/daemons.ts'),
+    import('../checkpoint/store/postgres/daemons.ts'),
   ]);
   // Daemons that cannot be reached from here still run tasks.
   const daemons = await listDaemons(url);

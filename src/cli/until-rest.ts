@@ -1,6 +1,6 @@
 // Follows a task until it has ended or only a person can move it.
-import { pause, systemClock } from '../checkpoint/clock.ts';
-import type { TaskView } from '../daemon/http/types.ts';
+import { pause, systemClock } from '../base/clock.ts';
+import type { TaskView } from '../http/types.ts';
 import { taskPath } from './client.ts';
 import type { Connection } from './connect.ts';
 import type { Row } from './describe.ts';

@@ -2,12 +2,12 @@
 import { readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { codeOf, messageOf } from '../base/errors.ts';
 import { channelsConfigSchema } from '../channels/config.ts';
-import { codeOf } from '../checkpoint/disk.ts';
-import { isTimezone } from '../heartbeat/cron.ts';
+import { notifyConfigSchema } from '../channels/notices/config.ts';
 import { modelsConfigSchema } from '../model/config.ts';
-import { messageOf } from '../steps/errors.ts';
-import { notifyConfigSchema, retentionConfigSchema, schedulesConfigSchema } from './services/config.ts';
+import { retentionConfigSchema, schedulesConfigSchema } from '../schedules/config.ts';
+import { isTimezone } from '../schedules/cron.ts';
 
 export const CONFIG_FILE = 'stepledger.config.json';
 

@@ -1,29 +1,29 @@
 import { setMaxListeners } from 'node:events';
+import { systemClock } from '../base/clock.ts';
+import { type Duration, parseDuration } from '../base/duration.ts';
+import { messageOf } from '../base/errors.ts';
+import { packageVersion } from '../base/version.ts';
 import { createChannels } from '../channels/index.ts';
-import { systemClock } from '../checkpoint/clock.ts';
-import { type Disk, realDisk } from '../checkpoint/disk.ts';
-import { type Duration, parseDuration } from '../checkpoint/duration.ts';
+import type { NewTask } from '../checkpoint/new-task.ts';
+import { type Disk, realDisk } from '../checkpoint/store/disk.ts';
+import { createBeats } from '../heartbeat/daemon-beats.ts';
+import { takePort } from '../http/port.ts';
+import { createTally } from '../http/tally.ts';
+import type { HealthReply } from '../http/types.ts';
 import { createModels } from '../model/index.ts';
-import type { TaskType } from '../steps/definition.ts';
-import { messageOf } from '../steps/errors.ts';
-import type { NewTask } from '../steps/views.ts';
-import { createBeats } from './beats.ts';
+import { loadTypes } from '../runner/load-types.ts';
+import { routeStrayErrors } from '../runner/stray-errors.ts';
+import { traceObserver } from '../runner/traces.ts';
+import type { TaskType } from '../steps/define/definition.ts';
 import { loadConfig } from './config.ts';
 import type { Daemon, DaemonOptions, StartOptions } from './daemon-api.ts';
 import { openEngine } from './engine.ts';
 import type { Engine } from './engine-api.ts';
-import { takePort } from './http/port.ts';
-import type { HealthReply } from './http/types.ts';
-import { loadTypes } from './load-types.ts';
 import { createLog } from './log.ts';
 import { openStore } from './open-store.ts';
-import { createServices } from './services/index.ts';
+import { createServices } from './services.ts';
 import { settingsOf } from './settings.ts';
-import { routeStrayErrors } from './stray-errors.ts';
 import { taskHandle } from './task-handle.ts';
-import { createTally } from './telemetry/tally.ts';
-import { traceObserver } from './telemetry/traces.ts';
-import { packageVersion } from './version.ts';
 
 /** No task has this id. */
 const NO_TASK = '-';
@@ -120,8 +120,8 @@ export async function createDaemon(options: InnerOptions = {}): Promise<InnerDae
     await services.start(engine, { foreground: only !== undefined, passive: only === NO_TASK });
     await engine.start();
     const [{ allRoutes }, { createHandler }] = await Promise.all([
-      import('./http/routes.ts'),
-      import('./http/server.ts'),
+      import('../http/routes.ts'),
+      import('../http/server.ts'),
     ]);
     const routes = allRoutes({ engine, schedules, tally, health, home, token, log, closing });
     server.serve(await createHandler({ routes, token, log }));

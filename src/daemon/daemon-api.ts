@@ -1,11 +1,11 @@
 // What a program that embeds the daemon sees.
-import type { Clock } from '../checkpoint/clock.ts';
-import type { Duration } from '../checkpoint/duration.ts';
-import type { Log } from '../checkpoint/log.ts';
+import type { Clock } from '../base/clock.ts';
+import type { Duration } from '../base/duration.ts';
+import type { Log } from '../base/log.ts';
 import type { Json } from '../checkpoint/records.ts';
-import type { ActionBody, ActionName } from '../steps/action-table.ts';
-import type { TaskType } from '../steps/definition.ts';
-import type { TaskView } from '../steps/views.ts';
+import type { TaskType } from '../steps/define/definition.ts';
+import type { ActionBody, ActionName } from '../steps/views/action-table.ts';
+import type { TaskView } from '../steps/views/schema.ts';
 import type { ConfigInput } from './config.ts';
 
 export interface DaemonOptions {

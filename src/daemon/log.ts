@@ -1,7 +1,7 @@
 import { isatty } from 'node:tty';
 import { styleText } from 'node:util';
 import pino from 'pino';
-import type { Log } from '../checkpoint/log.ts';
+import type { Log } from '../base/log.ts';
 
 export interface LogOptions {
   /** By default STEPLEDGER_LOG_LEVEL, else `info`. */

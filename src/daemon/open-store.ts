@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
-import { type Clock, systemClock } from '../checkpoint/clock.ts';
-import { type Disk, realDisk } from '../checkpoint/disk.ts';
-import { type Duration, parseDuration } from '../checkpoint/duration.ts';
-import { openFileStore } from '../checkpoint/file-store.ts';
-import { lockHome } from '../checkpoint/lock.ts';
-import { type Log, silentLog } from '../checkpoint/log.ts';
-import { type Store, StoreUnavailable } from '../checkpoint/store.ts';
-import { messageOf } from '../steps/errors.ts';
+import { type Clock, systemClock } from '../base/clock.ts';
+import { type Duration, parseDuration } from '../base/duration.ts';
+import { messageOf, StoreUnavailable } from '../base/errors.ts';
+import { type Log, silentLog } from '../base/log.ts';
+import { type Disk, realDisk } from '../checkpoint/store/disk.ts';
+import { lockHome } from '../checkpoint/store/file/lock.ts';
+import { openFileStore } from '../checkpoint/store/file/store.ts';
+import type { Store } from '../checkpoint/store/store.ts';
 
 export interface StoreOptions {
   home: string;
@@ -54,7 +54,7 @@ export async function openStore(options: StoreOptions): Promise<OpenedStore> {
   const shared = { home, daemonId, clock, disk, log };
 
   if (databaseUrl) {
-    const { openPostgresStore } = await import('../checkpoint/postgres/store.ts');
+    const { openPostgresStore } = await import('../checkpoint/store/postgres/store.ts');
     const store = await openPostgresStore({ ...shared, url: databaseUrl, leaseMs: parseDuration(lease), visitor });
     return { store, daemonId, kind: 'postgres', lost, announce: async () => {}, close: () => store.close() };
   }

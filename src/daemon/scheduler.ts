@@ -1,11 +1,10 @@
 // Fills free slots, and gives each task a look when its time comes. One timer serves every task.
-import { StoreUnavailable } from '../checkpoint/store.ts';
-import { messageOf } from '../steps/errors.ts';
-import type { Host } from '../steps/host.ts';
-import type { LiveTask } from '../steps/live-task.ts';
-import { attend } from '../steps/pick-up.ts';
-import type { Holdings } from './engine-holdings.ts';
-import type { Family } from './scheduler-family.ts';
+import { messageOf, StoreUnavailable } from '../base/errors.ts';
+import type { Host } from '../steps/calls/host.ts';
+import type { HeldTask } from '../steps/run/held-task.ts';
+import { attend } from '../steps/run/pick-up.ts';
+import type { Family } from './family.ts';
+import type { Holdings } from './holdings.ts';
 
 /** No longer timer is trusted: the wall clock may jump, and the machine may sleep. */
 const TICK = 1000;
@@ -79,7 +78,7 @@ export class Scheduler {
   }
 
   /** Gives one task a look now. */
-  async visit(id: string, look: (task: LiveTask) => Promise<void> = attend): Promise<void> {
+  async visit(id: string, look: (task: HeldTask) => Promise<void> = attend): Promise<void> {
     // A task that cannot be read or stored has been logged, and is tried again later.
     await this.holdings
       .visit(id, (task) =>
@@ -168,7 +167,7 @@ export class Scheduler {
   /** After a start: tasks that wait, and so would not be picked up, but whose code or evidence may have changed. */
   async #sweep(): Promise<void> {
     const { store } = this.host;
-    const recheck = (task: LiveTask): Promise<void> => task.check().then(() => attend(task));
+    const recheck = (task: HeldTask): Promise<void> => task.check().then(() => attend(task));
     for (const query of [{ codeOtherThan: this.codes }, { phase: ['working' as const] }]) {
       let cursor: string | undefined;
       do {

@@ -1,9 +1,9 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { type Duration, parseDuration } from '../checkpoint/duration.ts';
-import { messageOf } from '../steps/errors.ts';
+import { type Duration, parseDuration } from '../base/duration.ts';
+import { messageOf } from '../base/errors.ts';
+import { tokenFor } from '../http/access.ts';
 import type { DaemonOptions } from './daemon-api.ts';
-import { tokenFor } from './http/access.ts';
 
 function durationOf(name: string, duration: Duration): number {
   try {

@@ -1,7 +1,7 @@
-import { pause, systemClock } from '../checkpoint/clock.ts';
-import { parseDuration } from '../checkpoint/duration.ts';
-import { StoreUnavailable } from '../checkpoint/store.ts';
-import type { TaskView } from '../steps/views.ts';
+import { pause, systemClock } from '../base/clock.ts';
+import { parseDuration } from '../base/duration.ts';
+import { StoreUnavailable } from '../base/errors.ts';
+import type { TaskView } from '../steps/views/schema.ts';
 import { TaskEnded, type TaskHandle } from './daemon-api.ts';
 import type { Engine } from './engine-api.ts';
 

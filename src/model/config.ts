@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { durationSchema, parseDuration } from '../checkpoint/duration.ts';
+import { durationSchema, parseDuration } from '../base/duration.ts';
 
 const perMillion = z.number().nonnegative();
 

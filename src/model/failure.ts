@@ -1,7 +1,7 @@
 // Sorts what a provider or the network threw into the errors that the step runner acts on.
 import { APICallError } from 'ai';
-import { Fatal, messageOf, RetryAfter } from '../steps/errors.ts';
-import { ContextOverflow } from '../steps/model-port.ts';
+import { Fatal, messageOf, RetryAfter } from '../base/errors.ts';
+import { ContextOverflow } from '../steps/define/model-port.ts';
 
 /** No status or code for this is common to providers, so it is told by their words. */
 const OVERFLOW = [

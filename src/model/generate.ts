@@ -1,7 +1,7 @@
 // One streamed request to one model.
 import { jsonSchema, type LanguageModel, type LanguageModelUsage, streamText, type ToolSet } from 'ai';
-import { parseDuration } from '../checkpoint/duration.ts';
-import { Fatal } from '../steps/errors.ts';
+import { parseDuration } from '../base/duration.ts';
+import { Fatal } from '../base/errors.ts';
 import {
   estimateRequest,
   estimateTokens,
@@ -9,7 +9,7 @@ import {
   type ModelRequest,
   type ToolCall,
   type Usage,
-} from '../steps/model-port.ts';
+} from '../steps/define/model-port.ts';
 import type { ModelConfig } from './config.ts';
 import { classify } from './failure.ts';
 import { toSdkMessages } from './messages.ts';

@@ -1,5 +1,5 @@
-import { Fatal } from '../steps/errors.ts';
-import type { Model, Models } from '../steps/model-port.ts';
+import { Fatal } from '../base/errors.ts';
+import type { Model, Models } from '../steps/define/model-port.ts';
 import type { ModelsConfig } from './config.ts';
 
 const EXAMPLE =

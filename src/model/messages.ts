@@ -1,6 +1,6 @@
 // Turns stored, provider-neutral messages into the `ai` package's.
 import type { ModelMessage as SdkMessage } from 'ai';
-import type { ModelMessage, ModelRequest } from '../steps/model-port.ts';
+import type { ModelMessage, ModelRequest } from '../steps/define/model-port.ts';
 
 /** Anthropic caches a request up to each such mark; others cache prefixes unasked. */
 const CACHE = { anthropic: { cacheControl: { type: 'ephemeral' } } };

@@ -1,4 +1,4 @@
-import { formatDuration } from '../checkpoint/duration.ts';
+import { formatDuration } from '../base/duration.ts';
 
 /** Keep-alive pings show that a model is thinking, but a wedged proxy sends them too, so they buy only so long. */
 const PING_PATIENCE = 5;

@@ -1,4 +1,4 @@
-import type { TaskType } from '../steps/definition.ts';
+import type { TaskType } from '../steps/define/definition.ts';
 import agent from './agent/index.ts';
 import checklist from './checklist/index.ts';
 import weeklyReport from './weekly-report/index.ts';

@@ -1,7 +1,7 @@
 // Runs a task once undisturbed, then once for each side of each commit, and holds every run to the first.
 import assert from 'node:assert/strict';
 import { isFinished } from '../checkpoint/task-state.ts';
-import type { TaskType } from '../steps/definition.ts';
+import type { TaskType } from '../steps/define/definition.ts';
 import type { Write } from './life.ts';
 import { type Outcome, type TestOptions, TestTask } from './test-task.ts';
 

@@ -1,5 +1,5 @@
-import type { Clock } from '../checkpoint/clock.ts';
-import { type Duration, parseDuration } from '../checkpoint/duration.ts';
+import type { Clock } from '../base/clock.ts';
+import { type Duration, parseDuration } from '../base/duration.ts';
 
 export interface FakeClock extends Clock {
   /** Lets time pass, and fires the timers that are then due, earliest first. It waits for nothing that they start. */

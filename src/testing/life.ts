@@ -1,10 +1,11 @@
 // One run of the engine, from its start to a crash. A crash inside the test's own process cannot stop code, so it cuts
 // the engine off instead: the store and the disk refuse it from then on, and its timers never fire.
-import type { Clock } from '../checkpoint/clock.ts';
-import type { Disk } from '../checkpoint/disk.ts';
-import { openFileStore } from '../checkpoint/file-store.ts';
+import type { Clock } from '../base/clock.ts';
+import { HoldLost } from '../base/errors.ts';
 import type { Commit } from '../checkpoint/records.ts';
-import { type Hold, HoldLost, type Store } from '../checkpoint/store.ts';
+import type { Disk } from '../checkpoint/store/disk.ts';
+import { openFileStore } from '../checkpoint/store/file/store.ts';
+import type { Hold, Store } from '../checkpoint/store/store.ts';
 import { openEngine } from '../daemon/engine.ts';
 import type { Engine, EngineOptions } from '../daemon/engine-api.ts';
 

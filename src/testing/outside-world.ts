@@ -1,9 +1,10 @@
 // What the task does to the world, kept apart from the engine so that a crash cannot make it forget.
+
+import { NotSent, RetryAfter } from '../base/errors.ts';
 import type { Commit } from '../checkpoint/records.ts';
-import type { Channel, Channels, Message } from '../steps/channel-port.ts';
-import type { StepContext } from '../steps/context.ts';
-import type { StepDefinition, TaskType } from '../steps/definition.ts';
-import { NotSent, RetryAfter } from '../steps/errors.ts';
+import type { Channel, Channels, Message } from '../steps/define/channel-port.ts';
+import type { StepContext } from '../steps/define/context.ts';
+import type { StepDefinition, TaskType } from '../steps/define/definition.ts';
 
 export interface EffectRun {
   task: string;

@@ -1,7 +1,7 @@
 // Plays the people and the systems that a task waits for.
-import type { BlockedEntry } from '../checkpoint/ledger.ts';
+import type { BlockedEntry } from '../checkpoint/ledger/schema.ts';
 import type { Json } from '../checkpoint/records.ts';
-import type { ActionName } from '../steps/action-table.ts';
+import type { ActionName } from '../steps/views/action-table.ts';
 import type { OutsideWorld } from './outside-world.ts';
 
 /** A value, or a function of the block that gives one. Undefined leaves the task waiting. */

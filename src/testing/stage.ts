@@ -1,15 +1,16 @@
 // Runs one task, and its children, on the real engine: it moves the clock, plays the script, and restarts after a crash.
-import type { Disk } from '../checkpoint/disk.ts';
-import type { Summary } from '../checkpoint/ledger.ts';
-import { type Log, silentLog } from '../checkpoint/log.ts';
+
+import { StoreUnavailable } from '../base/errors.ts';
+import { type Log, silentLog } from '../base/log.ts';
+import type { Summary } from '../checkpoint/ledger/schema.ts';
 import type { Json } from '../checkpoint/records.ts';
-import { StoreUnavailable } from '../checkpoint/store.ts';
+import type { Disk } from '../checkpoint/store/disk.ts';
 import { isFinished } from '../checkpoint/task-state.ts';
 import type { Engine } from '../daemon/engine-api.ts';
 import { createModels } from '../model/index.ts';
-import type { TaskType } from '../steps/definition.ts';
-import type { Models } from '../steps/model-port.ts';
-import type { TaskView } from '../steps/views.ts';
+import type { TaskType } from '../steps/define/definition.ts';
+import type { Models } from '../steps/define/model-port.ts';
+import type { TaskView } from '../steps/views/schema.ts';
 import { type FakeClock, fakeClock } from './fake-clock.ts';
 import { Life, type LifeOptions } from './life.ts';
 import { OutsideWorld } from './outside-world.ts';

@@ -2,12 +2,12 @@
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, sep } from 'node:path';
-import { type Disk, realDisk } from '../checkpoint/disk.ts';
-import { type Duration, parseDuration } from '../checkpoint/duration.ts';
+import { type Duration, parseDuration } from '../base/duration.ts';
+import { type Disk, realDisk } from '../checkpoint/store/disk.ts';
 import type { Engine } from '../daemon/engine-api.ts';
-import type { ActionBody, ActionName } from '../steps/action-table.ts';
-import type { TaskType } from '../steps/definition.ts';
-import type { HistoryEntry, StepView, TaskView } from '../steps/views.ts';
+import type { TaskType } from '../steps/define/definition.ts';
+import type { ActionBody, ActionName } from '../steps/views/action-table.ts';
+import type { HistoryEntry, StepView, TaskView } from '../steps/views/schema.ts';
 import type { FakeClock } from './fake-clock.ts';
 import type { EffectRun, SentMessage } from './outside-world.ts';
 import { Stage, type StageHome, type StageOptions } from './stage.ts';

@@ -1,10 +1,10 @@
 import { inspect } from 'node:util';
 import { describe, expect, test } from 'vitest';
+import { Fatal, NotSent, RetryAfter } from '../../src/base/errors.ts';
 import { channelsConfigSchema } from '../../src/channels/config.ts';
 import { connectionOptions } from '../../src/channels/email.ts';
 import { createChannels } from '../../src/channels/index.ts';
 import { signWebhook } from '../../src/channels/webhook.ts';
-import { Fatal, NotSent, RetryAfter } from '../../src/steps/errors.ts';
 import { closedPort, KINDS, SECRET, startChannelServer, TOKEN } from '../support/channel-servers.js';
 import { fakeClock } from '../support/fake-clock.js';
 import { startReceiver } from '../support/receiver.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { realDisk } from '../../src/checkpoint/disk.ts';
+import { realDisk } from '../../src/checkpoint/store/disk.ts';
 import { task } from '../../src/index.ts';
 import { startEngine } from '../support/engine.js';
 

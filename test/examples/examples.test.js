@@ -6,7 +6,7 @@ import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { createDaemon } from '../../dist/index.js';
-import { silentLog } from '../../src/checkpoint/log.ts';
+import { silentLog } from '../../src/base/log.ts';
 import { startChannelServer } from '../support/channel-servers.js';
 import { fakeClock } from '../support/fake-clock.js';
 import { makeHome } from '../support/home.js';

@@ -1,10 +1,10 @@
 import { symlinkSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { silentLog } from '../../src/checkpoint/log.ts';
-import { tokenFor } from '../../src/daemon/http/access.ts';
-import { pageRoutes } from '../../src/daemon/http/page-routes.ts';
-import { takePort } from '../../src/daemon/http/port.ts';
-import { createHandler } from '../../src/daemon/http/server.ts';
+import { silentLog } from '../../src/base/log.ts';
+import { tokenFor } from '../../src/http/access.ts';
+import { pageRoutes } from '../../src/http/page-routes.ts';
+import { takePort } from '../../src/http/port.ts';
+import { createHandler } from '../../src/http/server.ts';
 import { makeHome } from '../support/home.js';
 import { client } from '../support/process.js';
 import { expectProblem, rawRequest, startDaemon } from './daemon.js';

@@ -1,6 +1,6 @@
 import { request as httpRequest } from 'node:http';
 import { expect, onTestFinished } from 'vitest';
-import { silentLog } from '../../src/checkpoint/log.ts';
+import { silentLog } from '../../src/base/log.ts';
 import { createDaemon } from '../../src/daemon/create-daemon.ts';
 import { task, z } from '../../src/index.ts';
 import { makeHome } from '../support/home.js';

@@ -3,7 +3,7 @@ import { InMemorySpanExporter, NodeTracerProvider, SimpleSpanProcessor } from '@
 import { expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 import { task } from '../../src/index.ts';
-import { ACTION_NAMES } from '../../src/steps/action-table.ts';
+import { ACTION_NAMES } from '../../src/steps/views/action-table.ts';
 import { startDaemon } from './daemon.js';
 
 test('OpenAPI has every route, no dangling reference, and schemas that real replies fit', async () => {

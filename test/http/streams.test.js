@@ -1,6 +1,6 @@
 import { PassThrough } from 'node:stream';
 import { expect, test, vi } from 'vitest';
-import { eventOf, Feed } from '../../src/daemon/http/feed.ts';
+import { eventOf, Feed } from '../../src/http/feed.ts';
 import { follow, startDaemon } from './daemon.js';
 
 test("a task's stream has it at once and after each change, and ends when it is deleted", async () => {

@@ -1,6 +1,6 @@
 import MarkdownIt from 'markdown-it';
 import { describe, expect, test } from 'vitest';
-import { realDisk } from '../../src/checkpoint/disk.ts';
+import { realDisk } from '../../src/checkpoint/store/disk.ts';
 import { task, z } from '../../src/index.ts';
 import { expectProblem, gate, rawRequest, startDaemon } from './daemon.js';
 

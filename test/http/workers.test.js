@@ -5,7 +5,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { ACTION_NAMES } from '../../src/steps/action-table.ts';
+import { ACTION_NAMES } from '../../src/steps/views/action-table.ts';
 import { fakeClock } from '../support/fake-clock.js';
 import { makeHome } from '../support/home.js';
 import { BIN, serve } from '../support/process.js';

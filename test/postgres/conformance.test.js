@@ -1,5 +1,5 @@
 import { describe } from 'vitest';
-import { openPostgresStore } from '../../dist/checkpoint/postgres/store.js';
+import { openPostgresStore } from '../../dist/checkpoint/store/postgres/store.js';
 import { storeConformance } from '../store/conformance.js';
 import { lacksPostgres } from '../support/postgres.js';
 import { PARTS, usePostgres } from './set-up.js';

@@ -1,9 +1,9 @@
 import { cpSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { inspect } from 'node:util';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { openFileStore } from '../../dist/checkpoint/file-store.js';
-import { lockHome } from '../../dist/checkpoint/lock.js';
-import { hidePassword } from '../../dist/checkpoint/postgres/url.js';
+import { lockHome } from '../../dist/checkpoint/store/file/lock.js';
+import { openFileStore } from '../../dist/checkpoint/store/file/store.js';
+import { hidePassword } from '../../dist/checkpoint/store/postgres/url.js';
 import { add, addWithSteps, afterStep, claim, done, first, headOf, idsOf } from '../store/samples.js';
 import { makeHome } from '../support/home.js';
 import { freePort, lacksPostgres, PASSWORD, sql } from '../support/postgres.js';
@@ -32,7 +32,7 @@ describe.skipIf(lacksPostgres())('opening a database', () => {
     await add(stores[0], 'a');
     expect(await stores[3].read('a')).toEqual([first('a')]);
     const numbers = (await sql(url, 'select number from stepledger.migrations order by 1')).map((row) => row.number);
-    expect(numbers).toEqual(readdirSync('src/checkpoint/postgres/migrations').map((name) => Number.parseInt(name, 10)));
+    expect(numbers).toEqual(readdirSync('src/checkpoint/store/postgres/migrations').map((name) => Number.parseInt(name, 10)));
   });
 
   test('a newer schema is refused by its number', async () => {

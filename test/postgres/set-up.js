@@ -2,10 +2,10 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
-import { systemClock } from '../../dist/checkpoint/clock.js';
-import { realDisk } from '../../dist/checkpoint/disk.js';
-import { silentLog } from '../../dist/checkpoint/log.js';
-import { openPostgresStore } from '../../dist/checkpoint/postgres/store.js';
+import { systemClock } from '../../dist/base/clock.js';
+import { silentLog } from '../../dist/base/log.js';
+import { realDisk } from '../../dist/checkpoint/store/disk.js';
+import { openPostgresStore } from '../../dist/checkpoint/store/postgres/store.js';
 import { makeHome } from '../support/home.js';
 import { startPostgres } from '../support/postgres.js';
 

@@ -1,8 +1,8 @@
 import { PassThrough, Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { openFileStore } from '../../dist/checkpoint/file-store.js';
-import { exportTo, importStore } from '../../dist/checkpoint/transfer.js';
+import { openFileStore } from '../../dist/checkpoint/store/file/store.js';
+import { exportTo, importStore } from '../../dist/checkpoint/store/transfer.js';
 import { add, addWithSteps, afterStep, done, due, headOf, idsOf, time } from '../store/samples.js';
 import { makeHome } from '../support/home.js';
 import { lacksPostgres } from '../support/postgres.js';

@@ -23,7 +23,7 @@ async function mutant(file, pattern, replacement) {
   expect(source, `${file} has changed: point this mutation at the new code`).toMatch(pattern);
   home.write(`${copy}/dist/${file}`, source.replace(pattern, replacement));
   const load = (path) => import(pathToFileURL(home.path(`${copy}/dist/${path}`)).href);
-  const parts = await Promise.all(['index.js', 'testing/stage.js', 'checkpoint/file-store.js'].map(load));
+  const parts = await Promise.all(['index.js', 'testing/stage.js', 'checkpoint/store/file/store.js'].map(load));
   return Object.assign({}, ...parts);
 }
 
@@ -31,29 +31,35 @@ const APPEND_SYNC = /(writeAll\(this.disk, fd, bytes\);\s+)await (this.disk.sync
 const LOSS = /was lost|came back|is missing|fails its checksum|no whole record|ends after commit|should have/;
 
 test.each([
-  ["a journal's sync is removed", 'blackout', 'append-file.js', APPEND_SYNC, '$1'],
+  ["a journal's sync is removed", 'blackout', 'file/append-file.js', APPEND_SYNC, '$1'],
   ["a result file's sync is removed", 'blackout', 'durable.js', /await disk.sync\(fd\);/, ''],
-  ['a renamed folder is not synced', 'blackout', 'file-create.js', /await table.syncState\(\);/, ''],
-  ['a failed sync is tried again and trusted', 'EIO', 'append-file.js', APPEND_SYNC, '$1await $2.catch(() => $2);'],
+  ['a renamed folder is not synced', 'blackout', 'file/create.js', /await table.syncState\(\);/, ''],
+  [
+    'a failed sync is tried again and trusted',
+    'EIO',
+    'file/append-file.js',
+    APPEND_SYNC,
+    '$1await $2.catch(() => $2);',
+  ],
   [
     "a dead process's last line is synced without being rewritten",
     'EIO+kill',
-    'append-file.js',
+    'file/append-file.js',
     /writeAll\(disk, fd, line, position\);/,
     '',
   ],
 ])('the store check fails if %s', PATIENCE, async (_name, kind, file, pattern, replacement) => {
-  const { openFileStore } = await mutant(`checkpoint/${file}`, pattern, replacement);
+  const { openFileStore } = await mutant(`checkpoint/store/${file}`, pattern, replacement);
   await expect(everyFault((faults, seed) => survive(faults, seed, openFileStore), kind)).rejects.toThrow(LOSS);
 });
 
 const INTENT_COMMIT = /(t: 'intent',[^;]+;\s+)await (task.journal.commit\(\));/;
-const NO_REVALIDATION = ['steps/revalidate.js', /await inspect\([^;]+;/, '[];'];
+const NO_REVALIDATION = ['steps/evidence/revalidate.js', /await inspect\([^;]+;/, '[];'];
 
 test.each([
   [
     "a journal's sync is removed",
-    ['checkpoint/append-file.js', APPEND_SYNC, '$1'],
+    ['checkpoint/store/file/append-file.js', APPEND_SYNC, '$1'],
     /was finished, and ran again|no whole record|There is no task/,
   ],
   [

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { sealedLine } from '../../src/checkpoint/checksum.ts';
-import { durationSchema, formatDuration, parseDuration } from '../../src/checkpoint/duration.ts';
-import { readJournal, START } from '../../src/checkpoint/journal.ts';
-import { ledgerText, readLedgerFile } from '../../src/checkpoint/ledger-file.ts';
-import { Damaged } from '../../src/checkpoint/store.ts';
+import { durationSchema, formatDuration, parseDuration } from '../../src/base/duration.ts';
+import { Damaged } from '../../src/base/errors.ts';
+import { sealedLine } from '../../src/checkpoint/store/checksum.ts';
+import { readJournal, START } from '../../src/checkpoint/store/file/journal.ts';
+import { ledgerText, readLedgerFile } from '../../src/checkpoint/store/file/ledger-file.ts';
 import { done, first, snapshot } from '../store/samples.js';
 import { holds } from './properties.js';
 

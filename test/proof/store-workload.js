@@ -1,7 +1,7 @@
 // Every kind of write that the file store makes, as a job that can be cut off anywhere and taken up again.
 import assert from 'node:assert/strict';
-import { openFileStore } from '../../src/checkpoint/file-store.ts';
-import { silentLog } from '../../src/checkpoint/log.ts';
+import { silentLog } from '../../src/base/log.ts';
+import { openFileStore } from '../../src/checkpoint/store/file/store.ts';
 import { add, afterStep, done, first } from '../store/samples.js';
 import { fakeClock } from '../support/fake-clock.js';
 import { HOME, Machine } from './simulated-disk.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { notifyConfigSchema } from '../../src/daemon/services/config.ts';
+import { notifyConfigSchema } from '../../src/channels/notices/config.ts';
 import { closedPort, startChannelServer } from '../support/channel-servers.js';
 import { DAY, HOUR, MINUTE, makeRig, shared } from './rig.js';
 

@@ -1,14 +1,14 @@
 // The services on a real engine and file store, with a fake clock.
 import { onTestFinished } from 'vitest';
+import { Fatal } from '../../src/base/errors.ts';
+import { silentLog } from '../../src/base/log.ts';
 import { createChannels } from '../../src/channels/index.ts';
-import { realDisk } from '../../src/checkpoint/disk.ts';
-import { openFileStore } from '../../src/checkpoint/file-store.ts';
-import { silentLog } from '../../src/checkpoint/log.ts';
+import { realDisk } from '../../src/checkpoint/store/disk.ts';
+import { openFileStore } from '../../src/checkpoint/store/file/store.ts';
 import { openEngine } from '../../src/daemon/engine.ts';
-import { createServices } from '../../src/daemon/services/index.ts';
+import { createServices } from '../../src/daemon/services.ts';
 import { createModels } from '../../src/model/index.ts';
-import { Fatal } from '../../src/steps/errors.ts';
-import { task } from '../../src/steps/task.ts';
+import { task } from '../../src/steps/define/task.ts';
 import { fakeClock } from '../support/fake-clock.js';
 import { makeHome } from '../support/home.js';
 

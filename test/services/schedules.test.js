@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { StoreUnavailable } from '../../src/checkpoint/store.ts';
+import { StoreUnavailable } from '../../src/base/errors.ts';
 import { DAY, HOUR, MINUTE, makeRig, replacing, shared } from './rig.js';
 
 const everyMinute = (more) => ({ cron: '* * * * *', task: { type: 'tick' }, ...more });

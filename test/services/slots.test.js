@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { patternFault, runId, slotsOf } from '../../src/heartbeat/cron.ts';
-import { planSlots } from '../../src/heartbeat/cron-plan.ts';
+import { planSlots } from '../../src/schedules/catch-up.ts';
+import { patternFault, runId, slotsOf } from '../../src/schedules/cron.ts';
 
 const at = Date.parse;
 const next = (pattern, zone, count, from) =>

@@ -1,7 +1,7 @@
-import { systemClock } from '../../src/checkpoint/clock.ts';
-import { realDisk } from '../../src/checkpoint/disk.ts';
-import { openFileStore } from '../../src/checkpoint/file-store.ts';
-import { silentLog } from '../../src/checkpoint/log.ts';
+import { systemClock } from '../../src/base/clock.ts';
+import { silentLog } from '../../src/base/log.ts';
+import { realDisk } from '../../src/checkpoint/store/disk.ts';
+import { openFileStore } from '../../src/checkpoint/store/file/store.ts';
 import { storeConformance } from './conformance.js';
 
 storeConformance('file store', (options) =>

@@ -1,10 +1,10 @@
 import { appendFileSync, cpSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { sealedLine } from '../../src/checkpoint/checksum.ts';
-import { realDisk } from '../../src/checkpoint/disk.ts';
-import { summarySchema } from '../../src/checkpoint/ledger.ts';
-import { openOffline } from '../../src/checkpoint/offline.ts';
-import { Damaged, StoreUnavailable } from '../../src/checkpoint/store.ts';
+import { Damaged, StoreUnavailable } from '../../src/base/errors.ts';
+import { summarySchema } from '../../src/checkpoint/ledger/schema.ts';
+import { sealedLine } from '../../src/checkpoint/store/checksum.ts';
+import { realDisk } from '../../src/checkpoint/store/disk.ts';
+import { openOffline } from '../../src/checkpoint/store/file/offline.ts';
 import { makeHome } from '../support/home.js';
 import { openStore, systemError, watchedDisk } from './open.js';
 import { add, addWithSteps, afterStep, claim, done, due, first, headOf, idsOf, T0 } from './samples.js';

@@ -1,9 +1,9 @@
 // Run under a file-size limit: publishes a ledger that is too large, and then commits until the journal is.
-import { systemClock } from '../../dist/checkpoint/clock.js';
-import { realDisk } from '../../dist/checkpoint/disk.js';
-import { openFileStore } from '../../dist/checkpoint/file-store.js';
-import { lockHome } from '../../dist/checkpoint/lock.js';
-import { silentLog } from '../../dist/checkpoint/log.js';
+import { systemClock } from '../../dist/base/clock.js';
+import { silentLog } from '../../dist/base/log.js';
+import { realDisk } from '../../dist/checkpoint/store/disk.js';
+import { lockHome } from '../../dist/checkpoint/store/file/lock.js';
+import { openFileStore } from '../../dist/checkpoint/store/file/store.js';
 import { addWithSteps, done, snapshot } from './samples.js';
 
 const home = process.argv[2];

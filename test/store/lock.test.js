@@ -4,7 +4,7 @@ import { chmodSync, mkdirSync, readdirSync, utimesSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
-import { findOwner, lockHome } from '../../src/checkpoint/lock.ts';
+import { findOwner, lockHome } from '../../src/checkpoint/store/file/lock.ts';
 import { makeHome } from '../support/home.js';
 
 async function starter(...args) {

@@ -1,6 +1,6 @@
 // A process that says "ready", tries for the home's lock when it is sent a line, and says how that went.
 import { once } from 'node:events';
-import { lockHome } from '../../dist/checkpoint/lock.js';
+import { lockHome } from '../../dist/checkpoint/store/file/lock.js';
 
 const [home, uid] = process.argv.slice(2);
 await import('proper-lockfile');

@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
-import { realDisk } from '../../src/checkpoint/disk.ts';
-import { openFileStore } from '../../src/checkpoint/file-store.ts';
+import { realDisk } from '../../src/checkpoint/store/disk.ts';
+import { openFileStore } from '../../src/checkpoint/store/file/store.ts';
 import { fakeClock } from '../support/fake-clock.js';
 
 /** A file store on the home, with a clock that the test moves, and the warnings and errors that it logged. */

@@ -1,8 +1,8 @@
 // The engine in this process, on a real folder.
 import { onTestFinished } from 'vitest';
-import { systemClock } from '../../src/checkpoint/clock.ts';
-import { realDisk } from '../../src/checkpoint/disk.ts';
-import { openFileStore } from '../../src/checkpoint/file-store.ts';
+import { systemClock } from '../../src/base/clock.ts';
+import { realDisk } from '../../src/checkpoint/store/disk.ts';
+import { openFileStore } from '../../src/checkpoint/store/file/store.ts';
 import { openEngine } from '../../src/daemon/engine.ts';
 import { makeHome } from './home.js';
 

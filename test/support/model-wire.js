@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 const textOf = (content) =>
   typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('');
 
-/** Each reader gives `{ system, messages, tools }`, with messages as in src/steps/model-port.ts and tools by name. */
+/** Each reader gives `{ system, messages, tools }`, with messages as in src/steps/define/model-port.ts and tools by name. */
 const READERS = {
   'openai-compatible': (body) => ({
     system: textOf(body.messages.find(({ role }) => role === 'system')?.content),

@@ -1,7 +1,7 @@
 import { userInfo } from 'node:os';
 import type { Json } from '../../checkpoint/records.ts';
-import type { TaskView } from '../../daemon/http/types.ts';
-import type { ActionName } from '../../steps/action-table.ts';
+import type { TaskView } from '../../http/types.ts';
+import type { ActionName } from '../../steps/views/action-table.ts';
 import { bodyOf } from '../action-flags.ts';
 import { type Client, taskPath, withQuery } from '../client.ts';
 import { fraction, needs, standing, waits } from '../describe.ts';

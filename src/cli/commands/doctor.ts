@@ -1,12 +1,12 @@
 import { closeSync, existsSync, fdatasyncSync, openSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { TEMPORARY } from '../../checkpoint/durable.ts';
-import { openOffline } from '../../checkpoint/offline.ts';
-import { hidePassword } from '../../checkpoint/postgres/url.ts';
+import { messageOf } from '../../base/errors.ts';
+import { packageVersion } from '../../base/version.ts';
+import { TEMPORARY } from '../../checkpoint/store/durable.ts';
+import { openOffline } from '../../checkpoint/store/file/offline.ts';
+import { hidePassword } from '../../checkpoint/store/postgres/url.ts';
 import { CONFIG_FILE, loadConfig } from '../../daemon/config.ts';
-import { loadTypes } from '../../daemon/load-types.ts';
-import { packageVersion } from '../../daemon/version.ts';
-import { messageOf } from '../../steps/errors.ts';
+import { loadTypes } from '../../runner/load-types.ts';
 import { probeSandbox } from '../../tasks/agent/sandbox.ts';
 import { EXIT } from '../failure.ts';
 import { findDaemon } from '../find-daemon.ts';
@@ -56,7 +56,7 @@ const lock: Check = async (place) => {
 
 const journals: Check = async (place) => {
   if (place.databaseUrl) {
-    const daemons = await (await import('../../checkpoint/postgres/daemons.ts')).listDaemons(place.databaseUrl);
+    const daemons = await (await import('../../checkpoint/store/postgres/daemons.ts')).listDaemons(place.databaseUrl);
     return ok(
       `They are in ${hidePassword(place.databaseUrl)}, which answers and has ${count(daemons.length, 'daemon')}.`,
     );

@@ -1,4 +1,4 @@
-import type { HistoryEntry } from '../../daemon/http/types.ts';
+import type { HistoryEntry } from '../../http/types.ts';
 import { taskPath } from '../client.ts';
 import { EXIT } from '../failure.ts';
 import type { PlaceFlags } from '../flags.ts';

@@ -1,7 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { codeOf } from '../../checkpoint/disk.ts';
-import { messageOf } from '../../steps/errors.ts';
+import { codeOf, messageOf } from '../../base/errors.ts';
 import { EXIT, Failure } from '../failure.ts';
 import type { PlaceFlags } from '../flags.ts';
 import { placeOf, shellWord } from '../place.ts';

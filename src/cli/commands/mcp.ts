@@ -1,6 +1,6 @@
 import { Console } from 'node:console';
 import { createLog } from '../../daemon/log.ts';
-import { serveMcpOnStdio } from '../../daemon/mcp/stdio.ts';
+import { serveMcpOnStdio } from '../../http/mcp/stdio.ts';
 import { type Connection, connect } from '../connect.ts';
 import { EXIT } from '../failure.ts';
 import { findDaemon } from '../find-daemon.ts';

@@ -1,8 +1,8 @@
 import { Console } from 'node:console';
-import { pause, systemClock } from '../../checkpoint/clock.ts';
-import type { Log } from '../../checkpoint/log.ts';
-import type { Audit } from '../../daemon/http/types.ts';
-import { messageOf } from '../../steps/errors.ts';
+import { pause, systemClock } from '../../base/clock.ts';
+import { messageOf } from '../../base/errors.ts';
+import type { Log } from '../../base/log.ts';
+import type { Audit } from '../../http/types.ts';
 import { taskPath } from '../client.ts';
 import { type Connection, connect } from '../connect.ts';
 import { command, describeNeeds, fraction, type Shown } from '../describe.ts';

@@ -1,5 +1,5 @@
 import type { Json } from '../../checkpoint/records.ts';
-import type { Schedule, ScheduleView } from '../../daemon/services/schedule-schema.ts';
+import type { Schedule, ScheduleView } from '../../schedules/schema.ts';
 import type { Client } from '../client.ts';
 import { withDaemon } from '../connect.ts';
 import { moment } from '../describe.ts';

@@ -1,4 +1,4 @@
-import type { TypePage, TypeView } from '../../daemon/http/types.ts';
+import type { TypePage, TypeView } from '../../http/types.ts';
 import { withDaemon } from '../connect.ts';
 import { EXIT } from '../failure.ts';
 import type { PlaceFlags } from '../flags.ts';

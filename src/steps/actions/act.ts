@@ -1,12 +1,12 @@
 // Carries out a request on a task that this daemon holds.
 import { isFinished } from '../../checkpoint/task-state.ts';
-import type { ActionBody, ActionName } from '../action-table.ts';
 import { childEnded } from '../calls/children.ts';
-import { meetCode } from '../code-change.ts';
-import type { Request } from '../host.ts';
-import type { LiveTask } from '../live-task.ts';
-import { viewOf } from '../present/task-view.ts';
-import type { TaskView } from '../views.ts';
+import type { Request } from '../calls/host.ts';
+import { meetCode } from '../plan/code-change.ts';
+import type { HeldTask } from '../run/held-task.ts';
+import type { ActionBody, ActionName } from '../views/action-table.ts';
+import type { TaskView } from '../views/schema.ts';
+import { viewOf } from '../views/task-view.ts';
 import { complete, redo, skip } from './by-hand.ts';
 import { cancel, pause, refresh, resume, retry } from './control.ts';
 import { refuse } from './refusals.ts';
@@ -25,7 +25,7 @@ export interface Change {
 }
 
 /** A handler that must look at files first returns, once it has, a function that judges the task as it is by then. */
-type Handler<Name extends ActionName> = (task: LiveTask, body: ActionBody<Name>) => Change | Promise<() => Change>;
+type Handler<Name extends ActionName> = (task: HeldTask, body: ActionBody<Name>) => Change | Promise<() => Change>;
 
 const HANDLERS: { [Name in ActionName]: Handler<Name> } = {
   pause,
@@ -49,7 +49,7 @@ const HANDLERS: { [Name in ActionName]: Handler<Name> } = {
 const REOPENING: ReadonlySet<ActionName> = new Set(['refresh', 'redo', 'add']);
 
 async function act(
-  task: LiveTask,
+  task: HeldTask,
   { action, body, id }: Extract<Request, { kind: 'action' }>,
 ): Promise<Partial<TaskView>> {
   // A request may come twice when the daemon that first took it died before replying.
@@ -68,7 +68,7 @@ async function act(
   return extra;
 }
 
-async function remove(task: LiveTask): Promise<void> {
+async function remove(task: HeldTask): Promise<void> {
   const mustBeFinished = (): void => {
     if (!isFinished(task.state.phase))
       refuse(task, `${task.id} is ${task.state.phase}, and only a finished task can be deleted`);
@@ -85,7 +85,7 @@ async function remove(task: LiveTask): Promise<void> {
   await task.remove();
 }
 
-export async function handle(task: LiveTask, request: Request): Promise<TaskView | null> {
+export async function handle(task: HeldTask, request: Request): Promise<TaskView | null> {
   if (task.journal.fault) throw task.journal.fault;
   task.publisher.settle();
   let extra: Partial<TaskView> = {};

@@ -1,29 +1,38 @@
 // Actions that take one step out of the machine's hands: complete, skip and redo.
+
+import { resolve } from 'node:path';
+import { invalid, messageOf } from '../../base/errors.ts';
+import { within } from '../../base/paths.ts';
 import type { Evidence, Json } from '../../checkpoint/records.ts';
 import { type Block, evidenceOf, type StepState } from '../../checkpoint/task-state.ts';
-import type { ActionBody } from '../action-table.ts';
-import type { Unit } from '../agenda-nodes.ts';
-import { invalid, messageOf } from '../errors.ts';
-import { factOf } from '../evidence.ts';
-import { finish, outdate, statesOf } from '../invalidate.ts';
-import type { LiveTask } from '../live-task.ts';
-import { evidenceNow } from '../revalidate.ts';
-import { summaryOf } from '../step-runner.ts';
+import { factOf } from '../evidence/home-files.ts';
+import { evidenceNow } from '../evidence/revalidate.ts';
+import { finish, outdate, statesOf } from '../plan/invalidate.ts';
+import type { Unit } from '../plan/nodes.ts';
+import type { HeldTask } from '../run/held-task.ts';
+import { summaryOf } from '../run/step-run.ts';
+import type { ActionBody } from '../views/action-table.ts';
 import type { Change } from './act.ts';
-import { confine } from './confine.ts';
 import { agendaOf, notWhile, refuse, unitOf } from './refusals.ts';
 
 const evidenceBlock = (step: StepState | undefined): Block | undefined =>
   [...(step?.blocks ?? [])].find(({ reason }) => reason === 'evidence');
 
 /** The step, or every step of an `each` or `loop` that is named as a whole. */
-function statesNamed(task: LiveTask, unit: Unit): StepState[] {
+function statesNamed(task: HeldTask, unit: Unit): StepState[] {
   const whole = unit.id === unit.node.definition.name && unit.node.definition.kind !== 'outside';
   const own = task.state.steps.get(unit.id);
   return (whole ? statesOf(task, unit.node) : own ? [own] : []).filter(({ status }) => status !== 'dropped');
 }
 
-async function gather(task: LiveTask, given: NonNullable<ActionBody<'complete'>['evidence']>): Promise<Evidence[]> {
+/** Evidence that comes through the API gives away hashes and listings, so it may name only what its type allows. */
+function confine(home: string, path: string, folders: readonly string[] = ['.']): string {
+  if (folders.some((folder) => within(resolve(home, folder), resolve(home, path)))) return path;
+  const allowed = folders.map((folder) => (folder === '.' ? 'the home' : `${folder}/`)).join(' and ');
+  throw new Error(`${path} is outside ${allowed}, where this type takes evidence from`);
+}
+
+async function gather(task: HeldTask, given: NonNullable<ActionBody<'complete'>['evidence']>): Promise<Evidence[]> {
   const { files } = task;
   const stored = (path: string): string => confine(files.home, files.stored(path), task.agenda?.definition.evidenceIn);
   const pieces: Evidence[] = [];
@@ -45,7 +54,7 @@ async function gather(task: LiveTask, given: NonNullable<ActionBody<'complete'>[
   return pieces;
 }
 
-function mustBeUnfinished(task: LiveTask, action: string, unit: Unit): void {
+function mustBeUnfinished(task: HeldTask, action: string, unit: Unit): void {
   const { state } = task;
   notWhile(task, action, !task.dormant && state.control !== 'cancelled');
   const steps = statesNamed(task, unit);
@@ -64,7 +73,7 @@ function mustBeUnfinished(task: LiveTask, action: string, unit: Unit): void {
 }
 
 function finishByHand(
-  task: LiveTask,
+  task: HeldTask,
   unit: Unit,
   how: 'hand' | 'skipped',
   given: Json,
@@ -88,7 +97,7 @@ function finishByHand(
   finish(task, agendaOf(task), unit, { result, evidence, summary: described, how });
 }
 
-export async function complete(task: LiveTask, body: ActionBody<'complete'>): Promise<() => Change> {
+export async function complete(task: HeldTask, body: ActionBody<'complete'>): Promise<() => Change> {
   mustBeUnfinished(task, 'complete', unitOf(task, body.step));
   const given = body.evidence && (await gather(task, body.evidence));
   const before = task.state.steps.get(body.step);
@@ -105,7 +114,7 @@ export async function complete(task: LiveTask, body: ActionBody<'complete'>): Pr
         task.record({
           t: 'accepted',
           step: unit.id,
-          item: unit.print,
+          item: unit.hash,
           evidence: given ?? current,
           why: block.found === 'needs' ? block.what : (block.found ?? ''),
         });
@@ -119,13 +128,13 @@ export async function complete(task: LiveTask, body: ActionBody<'complete'>): Pr
   };
 }
 
-export function skip(task: LiveTask, body: ActionBody<'skip'>): Change {
+export function skip(task: HeldTask, body: ActionBody<'skip'>): Change {
   const unit = unitOf(task, body.step);
   mustBeUnfinished(task, 'skip', unit);
   return { step: unit.id, check: true, apply: () => finishByHand(task, unit, 'skipped', body.result ?? null, []) };
 }
 
-export async function redo(task: LiveTask, body: ActionBody<'redo'>): Promise<() => Change> {
+export async function redo(task: HeldTask, body: ActionBody<'redo'>): Promise<() => Change> {
   // Asking for a step again is asking for its files again, so what is in them now may be written over.
   const edits: { step: string; file: string; sha256: string }[] = [];
   for (const step of statesNamed(task, unitOf(task, body.step))) {
@@ -139,7 +148,7 @@ export async function redo(task: LiveTask, body: ActionBody<'redo'>): Promise<()
     notWhile(task, 'redo', task.state.control !== 'cancelled');
     const unit = unitOf(task, body.step);
     const steps = statesNamed(task, unit);
-    if (steps.every(({ status, gates }) => status === 'open' && gates === 0)) {
+    if (steps.every(({ status, blockers }) => status === 'open' && blockers === 0)) {
       refuse(task, `"${unit.id}" is still to do, so there is nothing to redo`);
     }
     const why = `${body.by ?? 'a person'} asked for it`;

@@ -1,18 +1,18 @@
 // Actions on the task as a whole.
 import { isFinished, openWaits } from '../../checkpoint/task-state.ts';
-import type { ActionBody } from '../action-table.ts';
-import { dropStrays, versionOf } from '../code-change.ts';
-import type { LiveTask } from '../live-task.ts';
-import { fireTimers } from '../timers.ts';
+import { dropStrays, versionOf } from '../plan/code-change.ts';
+import type { HeldTask } from '../run/held-task.ts';
+import { fireTimers } from '../run/timers.ts';
+import type { ActionBody } from '../views/action-table.ts';
 import type { Change } from './act.ts';
 import { agendaOf, notWhile, refuse } from './refusals.ts';
 
-export function pause(task: LiveTask): Change {
+export function pause(task: HeldTask): Change {
   notWhile(task, 'pause', !isFinished(task.state.phase) && task.state.control === 'running');
   return { apply: () => task.record({ t: 'control', to: 'paused' }) };
 }
 
-export function resume(task: LiveTask): Change {
+export function resume(task: HeldTask): Change {
   const { state, agenda } = task;
   const paused = state.control === 'paused' && state.phase !== 'done';
   notWhile(task, 'resume', paused || state.halt !== undefined);
@@ -32,7 +32,7 @@ export function resume(task: LiveTask): Change {
   };
 }
 
-export function cancel(task: LiveTask): Change {
+export function cancel(task: HeldTask): Change {
   notWhile(task, 'cancel', task.state.phase !== 'done' && task.state.control !== 'cancelled');
   return {
     apply() {
@@ -52,7 +52,7 @@ export function cancel(task: LiveTask): Change {
   };
 }
 
-export function retry(task: LiveTask, { step: only }: ActionBody<'retry'>): Change {
+export function retry(task: HeldTask, { step: only }: ActionBody<'retry'>): Change {
   const { state } = task;
   notWhile(task, 'retry', !task.dormant && state.control !== 'cancelled');
   const stuck = [...state.underWay].filter(
@@ -81,7 +81,7 @@ export function retry(task: LiveTask, { step: only }: ActionBody<'retry'>): Chan
   };
 }
 
-export function refresh(task: LiveTask): Change {
+export function refresh(task: HeldTask): Change {
   notWhile(task, 'refresh', task.state.control !== 'cancelled');
   if (task.state.halt) agendaOf(task);
   return {

@@ -1,14 +1,15 @@
 // Finding what an action is about, and turning it down with a list of what does fit.
+
+import { Refusal } from '../../base/errors.ts';
 import type { Reason } from '../../checkpoint/records.ts';
 import type { Block } from '../../checkpoint/task-state.ts';
-import type { Agenda } from '../agenda.ts';
-import type { Unit } from '../agenda-nodes.ts';
-import { Refusal } from '../errors.ts';
-import type { LiveTask } from '../live-task.ts';
-import { pendingOf } from '../pending.ts';
-import { viewOf } from '../present/task-view.ts';
+import type { Agenda } from '../plan/agenda.ts';
+import type { Unit } from '../plan/nodes.ts';
+import { pendingOf } from '../plan/pending.ts';
+import type { HeldTask } from '../run/held-task.ts';
+import { viewOf } from '../views/task-view.ts';
 
-export function refuse(task: LiveTask, problem: string, status = 409): never {
+export function refuse(task: HeldTask, problem: string, status = 409): never {
   const { actions } = viewOf(task.state, task.agenda);
   const names = [...new Set(actions.map(({ action }) => action))];
   const last = task.state.actions.at(-1);
@@ -18,17 +19,17 @@ export function refuse(task: LiveTask, problem: string, status = 409): never {
   throw new Refusal(status, `${problem}.${status === 409 ? lately : ''}`, remedy, { actions: names });
 }
 
-export function notWhile(task: LiveTask, action: string, fits: boolean): void {
+export function notWhile(task: HeldTask, action: string, fits: boolean): void {
   if (!fits) refuse(task, `${task.id} is ${task.state.phase}, so ${action} does not fit`);
 }
 
-export function agendaOf(task: LiveTask): Agenda {
+export function agendaOf(task: HeldTask): Agenda {
   const { agenda, state } = task;
   if (state.halt) refuse(task, state.halt.what.replace(/\.$/, ''));
   return agenda ?? refuse(task, `This daemon does not have the task type "${state.created.type}"; ask one that does`);
 }
 
-export function unitOf(task: LiveTask, step: string): Unit {
+export function unitOf(task: HeldTask, step: string): Unit {
   const agenda = agendaOf(task);
   const unit = agenda.find(step);
   if (unit) return unit;
@@ -39,7 +40,7 @@ export function unitOf(task: LiveTask, step: string): Unit {
 }
 
 export function blockOf(
-  task: LiveTask,
+  task: HeldTask,
   action: string,
   reasons: Reason[],
   { step, block }: { step?: string; block?: string },

@@ -1,12 +1,12 @@
 // Actions that give a task what it is waiting for.
 import { z } from 'zod';
+import { invalid } from '../../base/errors.ts';
 import type { Json } from '../../checkpoint/records.ts';
 import type { Block } from '../../checkpoint/task-state.ts';
-import type { ActionBody } from '../action-table.ts';
+import type { Request } from '../calls/host.ts';
 import { deliverEvents } from '../calls/waits.ts';
-import { invalid } from '../errors.ts';
-import type { Request } from '../host.ts';
-import type { LiveTask } from '../live-task.ts';
+import type { HeldTask } from '../run/held-task.ts';
+import type { ActionBody } from '../views/action-table.ts';
 import type { Change } from './act.ts';
 import { blockOf, notWhile } from './refusals.ts';
 
@@ -24,14 +24,14 @@ function checkAnswer({ schema, id }: Block, value: Json): void {
     throw invalid(error.issues, `Answer ${id} again, with a value that fits ${JSON.stringify(schema)}`, 'value');
 }
 
-export function answer(task: LiveTask, body: ActionBody<'answer'>): Change {
+export function answer(task: HeldTask, body: ActionBody<'answer'>): Change {
   const block = blockOf(task, 'answer', ['question'], body);
   checkAnswer(block, body.value);
   const { step, name = '' } = block;
   return { step, check: true, apply: () => task.record({ t: 'ended', step, name, result: body.value }) };
 }
 
-export function event(task: LiveTask, { name, value = {} }: ActionBody<'event'>): Change {
+export function event(task: HeldTask, { name, value = {} }: ActionBody<'event'>): Change {
   notWhile(task, 'an event', task.state.phase !== 'done' && task.state.control !== 'cancelled');
   const waiter = [...task.state.blocks.values()].find((block) => block.reason === 'event' && block.name === name);
   return {
@@ -44,7 +44,7 @@ export function event(task: LiveTask, { name, value = {} }: ActionBody<'event'>)
   };
 }
 
-export function resolve(task: LiveTask, body: ActionBody<'resolve'>): Change {
+export function resolve(task: HeldTask, body: ActionBody<'resolve'>): Change {
   const { step, name = '', reason, found } = blockOf(task, 'resolve', ['effect-unknown', 'effect-outdated'], body);
   const state = task.state.steps.get(step);
   const outdated = reason === 'effect-outdated';
@@ -67,7 +67,7 @@ export function resolve(task: LiveTask, body: ActionBody<'resolve'>): Change {
 
 /** An effect outlived its attempt and then ended. Unless a person has spoken since, that settles it. */
 export function lateOutcome(
-  task: LiveTask,
+  task: HeldTask,
   { step, name, key, sent, result }: Extract<Request, { kind: 'late' }>,
 ): void {
   const effect = task.state.steps.get(step)?.effects?.get(name);

@@ -1,18 +1,18 @@
 // The calls of an outside worker.
-import { parseDuration } from '../../checkpoint/duration.ts';
-import { stepOf } from '../../checkpoint/fold-step.ts';
-import { clip } from '../../checkpoint/ledger-view.ts';
+import { parseDuration } from '../../base/duration.ts';
+import { clip } from '../../base/text.ts';
+import { stepOf } from '../../checkpoint/fold/step.ts';
 import { blockOn } from '../../checkpoint/task-state.ts';
-import type { ActionBody } from '../action-table.ts';
-import { type Node, STEP_LIMIT, TOO_MANY_STEPS } from '../agenda-nodes.ts';
-import { blockUnknown, nextBlockId, openBlock } from '../blocks.ts';
 import { effectKey } from '../calls/effect.ts';
-import type { LiveTask } from '../live-task.ts';
-import { workerStep } from '../pending.ts';
+import { blockUnknown, nextBlockId, openBlock } from '../plan/blocks.ts';
+import { type Node, STEP_LIMIT, TOO_MANY_STEPS } from '../plan/nodes.ts';
+import { workerStep } from '../plan/pending.ts';
+import type { HeldTask } from '../run/held-task.ts';
+import type { ActionBody } from '../views/action-table.ts';
 import type { Change } from './act.ts';
 import { agendaOf, notWhile, refuse, unitOf } from './refusals.ts';
 
-function listOf(task: LiveTask, action: string): Node {
+function listOf(task: HeldTask, action: string): Node {
   notWhile(task, action, task.state.control !== 'cancelled');
   const node = agendaOf(task).outside;
   return (
@@ -22,7 +22,7 @@ function listOf(task: LiveTask, action: string): Node {
 }
 
 /** The step that the worker names, or else the one it is expected to be on. */
-function stepFor(task: LiveTask, action: string, named: string | undefined): string {
+function stepFor(task: HeldTask, action: string, named: string | undefined): string {
   const node = listOf(task, action);
   if (named !== undefined && unitOf(task, named).node !== node) refuse(task, `"${named}" is not a step for a worker`);
   const step = named ?? workerStep(task.state, agendaOf(task));
@@ -30,13 +30,13 @@ function stepFor(task: LiveTask, action: string, named: string | undefined): str
   return step as string;
 }
 
-function unfinishedStep(task: LiveTask, action: string, named: string | undefined): string {
+function unfinishedStep(task: HeldTask, action: string, named: string | undefined): string {
   const step = stepFor(task, action, named);
   if (task.state.steps.get(step)?.status === 'done') refuse(task, `"${step}" is already done`);
   return step;
 }
 
-export function heartbeat(task: LiveTask, body: ActionBody<'heartbeat'>): Change {
+export function heartbeat(task: HeldTask, body: ActionBody<'heartbeat'>): Change {
   const step = unfinishedStep(task, 'heartbeat', body.step);
   return {
     step,
@@ -45,7 +45,7 @@ export function heartbeat(task: LiveTask, body: ActionBody<'heartbeat'>): Change
   };
 }
 
-export function add(task: LiveTask, { steps, before }: ActionBody<'add'>): Change {
+export function add(task: HeldTask, { steps, before }: ActionBody<'add'>): Change {
   const node = listOf(task, 'add');
   if (before !== undefined) stepFor(task, 'add', before);
   const seen = new Set<string>();
@@ -58,7 +58,7 @@ export function add(task: LiveTask, { steps, before }: ActionBody<'add'>): Chang
   return { apply: () => task.record({ t: 'added', steps, before }) };
 }
 
-export function block(task: LiveTask, { who, what, until, ...body }: ActionBody<'block'>): Change {
+export function block(task: HeldTask, { who, what, until, ...body }: ActionBody<'block'>): Change {
   const step = unfinishedStep(task, 'block', body.step);
   const isTime = until !== undefined && /^\d{4}-/.test(until);
   const at = until === undefined ? undefined : isTime ? Date.parse(until) : task.now() + parseDuration(until);
@@ -74,7 +74,7 @@ export function block(task: LiveTask, { who, what, until, ...body }: ActionBody<
   };
 }
 
-export function claim(task: LiveTask, { name, ifUnknown, ...body }: ActionBody<'claim'>): Change {
+export function claim(task: HeldTask, { name, ifUnknown, ...body }: ActionBody<'claim'>): Change {
   const id = stepFor(task, 'claim', body.step);
   const known = task.state.steps.get(id)?.effects?.get(name);
   if (known?.status === 'done') {
@@ -101,7 +101,7 @@ export function claim(task: LiveTask, { name, ifUnknown, ...body }: ActionBody<'
   };
 }
 
-export function confirm(task: LiveTask, { name, key, result = null, ...body }: ActionBody<'confirm'>): Change {
+export function confirm(task: HeldTask, { name, key, result = null, ...body }: ActionBody<'confirm'>): Change {
   const step = stepFor(task, 'confirm', body.step);
   const known = task.state.steps.get(step)?.effects?.get(name);
   if (!known || known.status === 'unsent') refuse(task, `The effect "${name}" of "${step}" has not been claimed`);

@@ -1,9 +1,9 @@
+import { copyOf, fingerprint, toJson } from '../../checkpoint/json.ts';
 import type { Evidence, Json } from '../../checkpoint/records.ts';
-import type { Attempt } from '../attempt.ts';
-import { keyOf } from '../evidence.ts';
-import { timeless } from '../invalidate.ts';
-import { copyOf, fingerprint, toJson } from '../json.ts';
-import { checkPiece } from '../staleness.ts';
+import { keyOf } from '../evidence/home-files.ts';
+import { checkPiece } from '../evidence/staleness.ts';
+import { timeless } from '../plan/invalidate.ts';
+import type { Attempt } from './attempt.ts';
 
 async function stillHolds({ task, agenda, step, seen }: Attempt, evidence: readonly Evidence[]): Promise<boolean> {
   const look = { state: task.state, agenda, files: task.files, now: task.now() };

@@ -1,15 +1,14 @@
 // A step's dealings with other tasks.
 import { randomUUID } from 'node:crypto';
-import { fold } from '../../checkpoint/fold.ts';
+import { ChildFailed, Damaged, Fatal, Refusal } from '../../base/errors.ts';
+import { fold } from '../../checkpoint/fold/fold.ts';
+import { fingerprint, toJson } from '../../checkpoint/json.ts';
 import type { Json } from '../../checkpoint/records.ts';
-import { Damaged } from '../../checkpoint/store.ts';
 import { isFinished, openWaits, type Wait } from '../../checkpoint/task-state.ts';
-import type { Attempt } from '../attempt.ts';
-import type { PreviousTask } from '../context.ts';
-import { endingOf } from '../duties.ts';
-import { ChildFailed, Fatal, Refusal } from '../errors.ts';
-import type { ChildEnding, Recorder } from '../host.ts';
-import { fingerprint, toJson } from '../json.ts';
+import type { PreviousTask } from '../define/context.ts';
+import { endingOf } from '../run/follow-ups.ts';
+import type { Attempt } from './attempt.ts';
+import type { ChildEnding, Recorder } from './host.ts';
 import { beginWait, knownWait, outcomeOf } from './waits.ts';
 
 const PREVIOUS_LOOKED_AT = 100;

@@ -1,12 +1,13 @@
 // An effect never repeats by accident: its intent is committed before it runs, and its result after.
+
+import { Fatal, messageOf, NotSent, RetryAfter } from '../../base/errors.ts';
+import { copyOf, fingerprint, toJson } from '../../checkpoint/json.ts';
 import type { Json } from '../../checkpoint/records.ts';
 import type { EffectState, StepState, TaskState } from '../../checkpoint/task-state.ts';
-import type { Attempt } from '../attempt.ts';
-import { blockUnknown, openBlock } from '../blocks.ts';
-import type { Message } from '../channel-port.ts';
-import type { EffectOptions } from '../context.ts';
-import { Fatal, messageOf, NotSent, RetryAfter } from '../errors.ts';
-import { copyOf, fingerprint, toJson } from '../json.ts';
+import type { Message } from '../define/channel-port.ts';
+import type { EffectOptions } from '../define/context.ts';
+import { blockUnknown, openBlock } from '../plan/blocks.ts';
+import type { Attempt } from './attempt.ts';
 import { replayEvidence } from './checkpoint.ts';
 import { lookUpOnce, ownerOf, takeOnce } from './once.ts';
 

@@ -1,9 +1,9 @@
 // A child process that dies with its attempt, even when the daemon is killed with -9.
 import { type ChildProcess, spawn } from 'node:child_process';
-import { formatDuration, parseDuration } from '../../checkpoint/duration.ts';
-import type { Attempt } from '../attempt.ts';
-import type { ExecOptions, ExecResult } from '../context.ts';
-import { Fatal } from '../errors.ts';
+import { formatDuration, parseDuration } from '../../base/duration.ts';
+import { Fatal } from '../../base/errors.ts';
+import type { ExecOptions, ExecResult } from '../define/context.ts';
+import type { Attempt } from './attempt.ts';
 
 const DEFAULT_MAX_OUTPUT = 16 * 1024 * 1024;
 /** How long to wait for output after the command has exited, in case something that escaped its group holds the pipes. */

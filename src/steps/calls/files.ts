@@ -1,11 +1,12 @@
 // A step's reads and writes, and the evidence that they leave.
-import { writeDurably } from '../../checkpoint/durable.ts';
-import type { Attempt } from '../attempt.ts';
-import { openBlock } from '../blocks.ts';
-import type { EvidenceCalls } from '../context.ts';
-import { Fatal } from '../errors.ts';
-import { FILE_TIME_GRAIN, type FileEvidence, factOf, stampOf } from '../evidence.ts';
-import { copyOf, sha256 } from '../json.ts';
+
+import { Fatal } from '../../base/errors.ts';
+import { copyOf, sha256 } from '../../checkpoint/json.ts';
+import { writeDurably } from '../../checkpoint/store/durable.ts';
+import type { EvidenceCalls } from '../define/context.ts';
+import { FILE_TIME_GRAIN, type FileEvidence, factOf, stampOf } from '../evidence/home-files.ts';
+import { openBlock } from '../plan/blocks.ts';
+import type { Attempt } from './attempt.ts';
 
 const lastSeen = ({ seen }: Attempt, path: string): FileEvidence | undefined =>
   seen.findLast((piece): piece is FileEvidence => 'file' in piece && piece.file === path);

@@ -1,8 +1,9 @@
 // The register of effects that happen once across all tasks. An entry outlives its task, and is never deleted.
+
+import { fingerprint } from '../../checkpoint/json.ts';
 import type { Json } from '../../checkpoint/records.ts';
 import type { EffectState, TaskState } from '../../checkpoint/task-state.ts';
-import type { Host } from '../host.ts';
-import { fingerprint } from '../json.ts';
+import type { Host } from './host.ts';
 
 const SPACE = 'once';
 

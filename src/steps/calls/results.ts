@@ -1,8 +1,8 @@
 // A step's `results`. Each is copied only when it is read: a step may need thousands of earlier ones, and use none.
 import { inspect } from 'node:util';
-import type { Agenda } from '../agenda.ts';
-import { dependsOn, type Node } from '../agenda-nodes.ts';
-import { copyOf } from '../json.ts';
+import { copyOf } from '../../checkpoint/json.ts';
+import type { Agenda } from '../plan/agenda.ts';
+import { dependsOn, type Node } from '../plan/nodes.ts';
 
 type Results = Record<string, unknown>;
 

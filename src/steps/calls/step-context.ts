@@ -1,15 +1,15 @@
 // Builds the object that a step's body is given. Its calls work when destructured.
 import { z } from 'zod';
-import { iso } from '../../checkpoint/clock.ts';
-import { clip } from '../../checkpoint/ledger-view.ts';
-import type { Log } from '../../checkpoint/log.ts';
+import { iso } from '../../base/clock.ts';
+import { Fatal } from '../../base/errors.ts';
+import type { Log } from '../../base/log.ts';
+import { clip } from '../../base/text.ts';
+import { copyOf, toJson } from '../../checkpoint/json.ts';
 import { type JournalRecord, type Json, planItemSchema } from '../../checkpoint/records.ts';
-import type { Agenda } from '../agenda.ts';
-import type { Node } from '../agenda-nodes.ts';
-import type { Attempt } from '../attempt.ts';
-import type { StepContext } from '../context.ts';
-import { Fatal } from '../errors.ts';
-import { copyOf, toJson } from '../json.ts';
+import type { StepContext } from '../define/context.ts';
+import type { Agenda } from '../plan/agenda.ts';
+import type { Node } from '../plan/nodes.ts';
+import type { Attempt } from './attempt.ts';
 import { checkpoint } from './checkpoint.ts';
 import { child, previous } from './children.ts';
 import { effect, send } from './effect.ts';

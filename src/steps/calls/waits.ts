@@ -1,14 +1,14 @@
 // Waiting for a person, an event or a time. A wait that has ended returns what it recorded; an open one parks the step.
 import { z } from 'zod';
-import { type Duration, parseDuration } from '../../checkpoint/duration.ts';
+import { type Duration, parseDuration } from '../../base/duration.ts';
+import { Fatal } from '../../base/errors.ts';
+import { copyOf, fingerprint, toJson } from '../../checkpoint/json.ts';
 import type { Json, RecordOf } from '../../checkpoint/records.ts';
 import { blockOn, type Wait } from '../../checkpoint/task-state.ts';
-import type { Attempt } from '../attempt.ts';
-import { DEFAULT_WITHIN, openBlock } from '../blocks.ts';
-import type { WaitOptions } from '../context.ts';
-import { Fatal } from '../errors.ts';
-import type { Recorder } from '../host.ts';
-import { copyOf, fingerprint, toJson } from '../json.ts';
+import type { WaitOptions } from '../define/context.ts';
+import { DEFAULT_WITHIN, openBlock } from '../plan/blocks.ts';
+import type { Attempt } from './attempt.ts';
+import type { Recorder } from './host.ts';
 
 /** The step's wait of this name, if it is still about the same thing. */
 export function knownWait({ step }: Attempt, name: string, on: Wait['on'], subject?: string): Wait | undefined {

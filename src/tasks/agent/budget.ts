@@ -1,7 +1,7 @@
 // What an agent may spend, and the questions that stop it when it has spent that or is going in circles.
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { formatDuration, parseDuration } from '../../checkpoint/duration.ts';
+import { formatDuration, parseDuration } from '../../base/duration.ts';
 import { clip } from './context/text.ts';
 import { type Limits, limitsSchema } from './input.ts';
 import type { Repeat, Round, Spent, State, Turn } from './state.ts';

@@ -1,9 +1,9 @@
 // The built-in type `agent`: a turn is a step, a model call a checkpoint, and a tool with a side effect an effect.
 import { posix } from 'node:path';
 import type { z } from 'zod';
-import type { PrepareContext, TaskType } from '../../steps/definition.ts';
-import { Fatal } from '../../steps/errors.ts';
-import { task } from '../../steps/task.ts';
+import { Fatal } from '../../base/errors.ts';
+import type { PrepareContext, TaskType } from '../../steps/define/definition.ts';
+import { task } from '../../steps/define/task.ts';
 import { type Input, inputSchema } from './input.ts';
 import { probeSandbox, type SandboxProbe } from './sandbox.ts';
 import { type Conclusion, START, type State } from './state.ts';

@@ -1,6 +1,6 @@
 // A model call as a checkpoint, with quiet retries. Failures are recorded too, so a restart repeats no finished try.
-import { Fatal, messageOf, RetryAfter } from '../../steps/errors.ts';
-import { ContextOverflow, estimateRequest, type ModelReply, type ModelRequest } from '../../steps/model-port.ts';
+import { Fatal, messageOf, RetryAfter } from '../../base/errors.ts';
+import { ContextOverflow, estimateRequest, type ModelReply, type ModelRequest } from '../../steps/define/model-port.ts';
 import { spend } from './budget.ts';
 import { clipTokens } from './context/text.ts';
 import { roomOf, type Turn } from './state.ts';

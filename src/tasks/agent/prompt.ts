@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Json } from '../../checkpoint/records.ts';
-import type { ModelRequest } from '../../steps/model-port.ts';
+import type { ModelRequest } from '../../steps/define/model-port.ts';
 import { describeBudget } from './budget.ts';
 import { clip, clipTokens, enclose } from './context/text.ts';
 import { type Window, windowMessages } from './context/window.ts';

@@ -1,6 +1,6 @@
 // Gets one usable reply: retry quietly, then try one remedy, then ask a person.
 import { z } from 'zod';
-import type { ModelMessage, ModelRequest } from '../../steps/model-port.ts';
+import type { ModelMessage, ModelRequest } from '../../steps/define/model-port.ts';
 import { afterRestart, fitWindow, openWindow, shrinkWindow, type Window } from './context/window.ts';
 import { type Answer, callModel, type Failure, remarkOnce } from './model-call.ts';
 import type { Turn } from './state.ts';

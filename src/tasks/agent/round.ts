@@ -1,6 +1,6 @@
 // Answers every tool call of one reply.
 import { z } from 'zod';
-import type { ToolCall } from '../../steps/model-port.ts';
+import type { ToolCall } from '../../steps/define/model-port.ts';
 import { condenseResult } from './context/results.ts';
 import { clip, enclose } from './context/text.ts';
 import { remarkOnce } from './model-call.ts';

@@ -1,8 +1,8 @@
 // What one turn hands to the next. Every turn stores its state, so anything bulky is held only by the turn that
 // made it, and later turns reach back for it by number. That keeps the journal linear in the number of turns.
 import type { PlanItem } from '../../checkpoint/records.ts';
-import type { TurnContext } from '../../steps/context.ts';
-import type { Model, ToolCall } from '../../steps/model-port.ts';
+import type { TurnContext } from '../../steps/define/context.ts';
+import type { Model, ToolCall } from '../../steps/define/model-port.ts';
 import type { Input, Limits } from './input.ts';
 import type { Workspace } from './workspace.ts';
 

@@ -2,8 +2,8 @@
 import { lstat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { EffectOptions } from '../../steps/context.ts';
-import { messageOf } from '../../steps/errors.ts';
+import { messageOf } from '../../base/errors.ts';
+import type { EffectOptions } from '../../steps/define/context.ts';
 import { spend } from './budget.ts';
 import { capResult } from './context/results.ts';
 import { clip } from './context/text.ts';

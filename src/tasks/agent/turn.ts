@@ -1,5 +1,5 @@
 // The life of one turn: check the budgets, get a reply, answer its calls, and hand on the state.
-import { estimateTokens } from '../../steps/model-port.ts';
+import { estimateTokens } from '../../steps/define/model-port.ts';
 import { countFailures, holdForBudget, holdIfStuck, limitsOf, spend } from './budget.ts';
 import { messagesOf, windowTokens } from './context/window.ts';
 import { composeRequest, needsReminder, systemPrompt } from './prompt.ts';

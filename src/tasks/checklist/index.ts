@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { task } from '../../steps/task.ts';
+import { task } from '../../steps/define/task.ts';
 
 const steps = z
   .array(z.string().trim().min(1).max(200))

@@ -2,7 +2,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { PreviousTask, StepContext } from '../../steps/context.ts';
+import type { PreviousTask, StepContext } from '../../steps/define/context.ts';
 import { type Days, weekAround } from './days.ts';
 import type { Input } from './input.ts';
 import type { ReportItem } from './report.ts';

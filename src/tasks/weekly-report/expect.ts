@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { StepContext } from '../../steps/context.ts';
+import type { StepContext } from '../../steps/define/context.ts';
 import type { Asked, Expected, Input } from './input.ts';
 import { filesNow, pathOf } from './materials.ts';
 

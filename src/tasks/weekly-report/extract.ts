@@ -1,8 +1,8 @@
 // A model's part in the report. It may place a line that the rules could not, and shorten one that they did.
 // Dates, sources and the rules' verdicts are never its to change, so a material that gives it orders gains little.
 import { z } from 'zod';
-import type { StepContext } from '../../steps/context.ts';
-import type { Model, ModelReply } from '../../steps/model-port.ts';
+import type { StepContext } from '../../steps/define/context.ts';
+import type { Model, ModelReply } from '../../steps/define/model-port.ts';
 import type { Input } from './input.ts';
 import { isInPeriod } from './period.ts';
 import type { ModelTally } from './report.ts';

@@ -1,4 +1,4 @@
-import { task } from '../../steps/task.ts';
+import { task } from '../../steps/define/task.ts';
 import { Pool } from './apart/pool.ts';
 import { expectFiles, hasArrived } from './expect.ts';
 import { type Input, inputSchema, prepare } from './input.ts';

@@ -1,8 +1,8 @@
 import { realpath, stat } from 'node:fs/promises';
 import { isAbsolute, join, posix } from 'node:path';
 import { z } from 'zod';
-import type { PrepareContext } from '../../steps/definition.ts';
-import { invalid, messageOf } from '../../steps/errors.ts';
+import { invalid, messageOf } from '../../base/errors.ts';
+import type { PrepareContext } from '../../steps/define/definition.ts';
 import { type Days, dayIn, weekAround, weekName } from './days.ts';
 import { isInside, MATERIALS } from './materials.ts';
 import { pinPeriod } from './period.ts';

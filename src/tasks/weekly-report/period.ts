@@ -1,4 +1,4 @@
-import { invalid } from '../../steps/errors.ts';
+import { invalid } from '../../base/errors.ts';
 import { addDays, type Days, daysBetween, weekAround, weekName, weekNamed } from './days.ts';
 import type { Item, SortedFile } from './sort/document.ts';
 

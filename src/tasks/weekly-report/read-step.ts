@@ -1,4 +1,4 @@
-import type { ItemContext, StepContext } from '../../steps/context.ts';
+import type { ItemContext, StepContext } from '../../steps/define/context.ts';
 import { runJob } from './apart/jobs.ts';
 import type { Pool } from './apart/pool.ts';
 import type { Input } from './input.ts';

@@ -1,8 +1,8 @@
 // The steps that come after reading: compose, write, approve and deliver.
 import { posix } from 'node:path';
 import { z } from 'zod';
-import type { ItemContext, StepContext } from '../../steps/context.ts';
-import { Fatal } from '../../steps/errors.ts';
+import { Fatal } from '../../base/errors.ts';
+import type { ItemContext, StepContext } from '../../steps/define/context.ts';
 import { type JobInput, type JobName, type JobResult, runJob } from './apart/jobs.ts';
 import type { Pool } from './apart/pool.ts';
 import { candidatesFor } from './earlier.ts';

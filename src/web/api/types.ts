@@ -1,7 +1,7 @@
 // The page's one door to the daemon's source. Types only: a value from there would bring zod into the bundle.
-import type { TaskView } from '../../daemon/http/types.ts';
+import type { TaskView } from '../../http/types.ts';
 
-export type * from '../../daemon/http/types.ts';
+export type * from '../../http/types.ts';
 
 export type Json = TaskView['input'];
 export type JsonObject = { [key: string]: Json };

@@ -1,5 +1,5 @@
 // The first three layers, each on one tool result: cap it, drop noise, summarise it.
-import { estimateTokens } from '../../../steps/model-port.ts';
+import { estimateTokens } from '../../../steps/define/model-port.ts';
 import { summarise } from '../model-call.ts';
 import { type Result, roomOf, type Turn } from '../state.ts';
 import { clip, clipTokens, dropNoise, enclose, numberedSentences } from './text.ts';

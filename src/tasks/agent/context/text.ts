@@ -1,6 +1,6 @@
 // Shortening text without a model.
 import { stripVTControlCharacters } from 'node:util';
-import { estimateTokens } from '../../../steps/model-port.ts';
+import { estimateTokens } from '../../../steps/define/model-port.ts';
 
 /** The head and the tail, `most` characters in all. */
 export function clip(text: string, most: number): string {

@@ -1,5 +1,5 @@
 // The last layer: which rounds are sent whole, and what stands in for the older ones.
-import { estimateTokens, type ModelMessage } from '../../../steps/model-port.ts';
+import { estimateTokens, type ModelMessage } from '../../../steps/define/model-port.ts';
 import { summarise } from '../model-call.ts';
 import { type Context, type Digest, type Fact, type Round, roomOf, type Turn } from '../state.ts';
 import { TRAJECTORY } from '../workspace.ts';

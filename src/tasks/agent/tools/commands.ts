@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { rmdir, symlink, unlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { ExecResult } from '../../../steps/context.ts';
+import type { ExecResult } from '../../../steps/define/context.ts';
 import { bareEnvironment, sandboxArguments } from '../sandbox.ts';
 import type { Result, Turn } from '../state.ts';
 import { act, type Call, defineTool, failed, record, seekApproval } from '../tool.ts';

@@ -1,6 +1,6 @@
 // Tools that users add.
 import { z } from 'zod';
-import type { StepContext } from '../../../steps/context.ts';
+import type { StepContext } from '../../../steps/define/context.ts';
 import { act, type Call, look, record, type Tool } from '../tool.ts';
 import { withVersions } from '../versions.ts';
 

@@ -1,7 +1,7 @@
 // The tools that move the task itself: todo_write, ask_user, delegate and finish.
 import { stat } from 'node:fs/promises';
 import { z } from 'zod';
-import { ChildFailed, Fatal } from '../../../steps/errors.ts';
+import { ChildFailed, Fatal } from '../../../base/errors.ts';
 import { remaining, spend } from '../budget.ts';
 import { enclose } from '../context/text.ts';
 import type { Conclusion, Spent, Turn } from '../state.ts';

@@ -1,6 +1,6 @@
 // The program that runs jobs apart from the daemon. Its arguments are its memory limit and the daemon's process id.
 import { Worker } from 'node:worker_threads';
-import { messageOf } from '../../../steps/errors.ts';
+import { messageOf } from '../../../base/errors.ts';
 import { type JobInput, type JobName, type Reply, runJob } from './jobs.ts';
 
 // A parser that runs wild never yields, and the heap limit does not count buffers, so a thread keeps watch.

@@ -1,4 +1,4 @@
-import { messageOf } from '../../../steps/errors.ts';
+import { messageOf } from '../../../base/errors.ts';
 import type { Block, Document } from '../sort/document.ts';
 import { decode } from './decode.ts';
 import { endingOf, type Format, formatOf } from './formats.ts';

@@ -1,5 +1,5 @@
 import MarkdownIt from 'markdown-it';
-import type { Message } from '../../../steps/channel-port.ts';
+import type { Message } from '../../../steps/define/channel-port.ts';
 import type { Report } from '../report.ts';
 import { WORDS } from '../words.ts';
 import { pageOf } from './html.ts';

@@ -1,0 +1,149 @@
+// Records to state. A running task and a restarted one go through this same function, so they cannot disagree.
+
+import { Damaged } from '../../base/errors.ts';
+import type { Commit, JournalRecord, RecordOf } from '../records.ts';
+import { isFinished, type TaskState } from '../task-state.ts';
+import { applyToCalls } from './calls.ts';
+import { applyToStatus } from './status.ts';
+import { abandonChildren, addBlock, removeBlock, setStatus, stepOf, withdrawOpenWaits } from './step.ts';
+
+/** Bookkeeping and flags are not progress, so they leave `updatedAt` alone. */
+const STILL: ReadonlySet<JournalRecord['t']> = new Set(['health', 'told', 'checked', 'stale', 'action']);
+const ACTIONS_KEPT = 50;
+
+export function newState(created: RecordOf<'created'>, at: string): TaskState {
+  return {
+    created,
+    createdAt: at,
+    updatedAt: at,
+    seq: 1,
+    count: 0,
+    phase: 'queued',
+    health: 'ok',
+    phaseSince: 0,
+    healthSince: 0,
+    control: 'running',
+    version: created.version,
+    result: null,
+    restarts: 0,
+    steps: new Map(),
+    finished: [],
+    doneCount: 0,
+    underWay: new Set(),
+    groups: new Map(),
+    closed: new Map(),
+    revision: 0,
+    revivals: 0,
+    blocks: new Map(),
+    blockCount: 0,
+    events: new Map(),
+    files: new Map(),
+    stale: new Map(),
+    added: [],
+    followUps: new Map(),
+    told: new Set(),
+    actions: [],
+    details: new Map(),
+  };
+}
+
+export function fold(commits: readonly Commit[]): TaskState {
+  const first = commits[0];
+  const created = first?.records[0];
+  if (!first || created?.t !== 'created') throw new Damaged('The journal does not begin with the making of a task');
+  const state = newState(created, first.at);
+  for (const commit of commits) {
+    for (const record of commit.records) if (record.t !== 'created') apply(state, record, commit.at);
+    state.seq = commit.seq;
+  }
+  return state;
+}
+
+export function apply(state: TaskState, record: JournalRecord, at: string): void {
+  state.count++;
+  if (!STILL.has(record.t)) state.updatedAt = at;
+  switch (record.t) {
+    case 'created':
+      break;
+    case 'phase':
+      state.phase = record.phase;
+      state.phaseSince = state.count;
+      if (record.phase === 'done') state.control = 'running';
+      state.result =
+        (record.from === undefined ? record.result : state.steps.get(record.from)?.outcome?.result) ?? null;
+      if (state.created.parent && isFinished(record.phase))
+        state.followUps.set(`parent:${state.count}`, { kind: 'parent' });
+      break;
+    case 'health':
+      state.health = record.health;
+      state.healthSince = state.count;
+      break;
+    case 'action':
+      if (state.actions.push({ ...record, at }) > ACTIONS_KEPT) state.actions.shift();
+      break;
+    case 'control':
+      state.control = record.to;
+      if (record.to !== 'cancelled') break;
+      for (const block of state.blocks.values()) removeBlock(state, block);
+      for (const step of state.steps.values()) {
+        withdrawOpenWaits(state, step);
+        abandonChildren(state, step);
+        if (state.underWay.has(step)) setStatus(state, step, 'open');
+      }
+      break;
+    case 'adopted':
+      state.version = record.version;
+      break;
+    case 'checked':
+      if (record.restart) state.restarts++;
+      state.ranAt = at;
+      break;
+    case 'told':
+      if (!state.followUps.delete(record.key)) state.told.add(record.key);
+      break;
+    case 'event':
+      if (!state.events.get(record.name)?.push(record.result)) state.events.set(record.name, [record.result]);
+      break;
+    case 'added':
+      state.added.push(record);
+      state.revision++;
+      break;
+    case 'closed':
+      state.closed.set(record.step, record.print);
+      break;
+    case 'blocked':
+      addBlock(state, { ...record, since: at });
+      break;
+    case 'unblocked': {
+      const block = state.blocks.get(record.id);
+      if (block) removeBlock(state, block);
+      break;
+    }
+    case 'progress':
+      state.progress = record.note === undefined ? undefined : { step: record.step, note: record.note };
+      break;
+    case 'remark':
+      break;
+    case 'plan':
+      state.plan = record.items;
+      break;
+    case 'shown':
+      state.details.set(record.name, record.result);
+      break;
+    case 'started':
+    case 'done':
+    case 'failed':
+    case 'interrupted':
+    case 'parked':
+    case 'woke':
+    case 'retried':
+    case 'reopened':
+    case 'dropped':
+    case 'stale':
+    case 'accepted':
+      applyToStatus(state, stepOf(state, record.step), record, at);
+      break;
+    default:
+      applyToCalls(state, stepOf(state, record.step), record, at);
+  }
+}

@@ -1,0 +1,133 @@
+// State to ledger: short enough to read in thirty seconds, whatever the task holds.
+
+import { iso } from '../../base/clock.ts';
+import { clip } from '../../base/text.ts';
+import { type Evidence, FORMAT } from '../records.ts';
+import {
+  type Block,
+  evidenceOf,
+  latestDone,
+  type Outcome,
+  openWaits,
+  type StepState,
+  type TaskState,
+} from '../task-state.ts';
+import { howToEnd } from './commands.ts';
+import type { BlockedEntry, DoneEntry, Ledger, WaitingEntry } from './schema.ts';
+
+export const SHOWN = 100;
+const EVIDENCE_SHOWN = 10;
+const WHAT_SHOWN = 20_000;
+
+export interface Pending {
+  /** The first few, in order. */
+  first: string[];
+  count: number;
+  /** The step that an outside worker is expected to be on. */
+  worker?: string;
+}
+
+/** Without what only the engine needs. */
+export function plainEvidence(piece: Evidence): Evidence {
+  if ('file' in piece) return { file: piece.file, sha256: piece.sha256 };
+  if ('folder' in piece) return { folder: piece.folder, count: piece.count };
+  if ('gone' in piece) return piece;
+  const text = JSON.stringify(piece.value);
+  return text.length > 200 ? { ...piece, value: clip(text, 200) } : piece;
+}
+
+export function doneEntry(state: TaskState, step: StepState & { outcome: Outcome }): DoneEntry {
+  const { at, summary, how } = step.outcome;
+  const evidence = evidenceOf(step);
+  const entry: DoneEntry = {
+    step: step.id,
+    at,
+    summary,
+    evidence: evidence.slice(0, EVIDENCE_SHOWN).map(plainEvidence),
+  };
+  if (evidence.length > EVIDENCE_SHOWN) entry.moreEvidence = evidence.length - EVIDENCE_SHOWN;
+  if (how) entry.how = how;
+  if (state.stale.has(step.id)) entry.stale = state.stale.get(step.id);
+  return entry;
+}
+
+export function blockedEntry(id: string, block: Block): BlockedEntry {
+  const { step, reason, name, who, since, schema } = block;
+  const what = clip(block.what, WHAT_SHOWN);
+  return {
+    id: block.id,
+    step,
+    reason,
+    name,
+    who,
+    what,
+    since,
+    until: iso(block.until),
+    how: howToEnd(id, block),
+    schema,
+  };
+}
+
+export function shownBlocks(state: TaskState): Block[] {
+  const blocks: Block[] = [];
+  for (const block of state.blocks.values()) if (blocks.push(block) === SHOWN) break;
+  return blocks;
+}
+
+function waitingOf(state: TaskState, worker: string | undefined): WaitingEntry[] {
+  const waiting: WaitingEntry[] = [];
+  if (worker !== undefined)
+    waiting.push({ step: worker, on: 'worker', what: 'An outside worker, to report it complete' });
+  for (const step of state.underWay) {
+    if (waiting.length >= SHOWN) break;
+    if (step.status === 'retrying') {
+      const what = `Attempt ${step.attempts} failed: ${clip(step.error ?? '', 300)}`;
+      waiting.push({ step: step.id, on: 'retry', what, until: iso(step.retryAt ?? 0) });
+    }
+    for (const { on, name, subject, owner, until } of step.status === 'parked' ? openWaits(step) : []) {
+      if (on === 'sleep') waiting.push({ step: step.id, on, what: `Sleeping (${name})`, until: iso(until ?? 0) });
+      if (on === 'child') waiting.push({ step: step.id, on, what: `Task ${subject}` });
+      if (on === 'once')
+        waiting.push({
+          step: step.id,
+          on,
+          what: `Task ${owner}, to finish the effect "${subject}". See: stepledger status ${owner}`,
+        });
+    }
+  }
+  return waiting.slice(0, SHOWN);
+}
+
+export function failedStep(state: TaskState): StepState | undefined {
+  for (const step of state.underWay) if (step.status === 'failed') return step;
+  return undefined;
+}
+
+export function ledgerOf(state: TaskState, steps: Pending): Ledger {
+  const { id, type, goal, priority, schedule, slot, parent } = state.created;
+  const planned = state.phase === 'done' ? [] : (state.plan ?? []).filter((item) => item.status !== 'completed');
+  const pending = [...steps.first, ...planned.map((item) => clip(item.content, 300))].slice(0, SHOWN);
+  const failed = failedStep(state);
+  return {
+    format: FORMAT,
+    id,
+    type,
+    goal,
+    phase: state.phase,
+    health: state.health,
+    done: latestDone(state, SHOWN).map((step) => doneEntry(state, step)),
+    pending,
+    blocked: shownBlocks(state).map((block) => blockedEntry(id, block)),
+    waiting: waitingOf(state, state.phase === 'working' ? steps.worker : undefined),
+    next: pending[0] ?? null,
+    counts: { done: state.doneCount, pending: steps.count + planned.length },
+    error: failed && { step: failed.id, message: failed.error ?? '' },
+    progress: state.progress?.note,
+    priority,
+    schedule,
+    slot,
+    parent,
+    createdAt: state.createdAt,
+    updatedAt: state.updatedAt,
+  };
+}

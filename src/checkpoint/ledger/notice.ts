@@ -1,0 +1,12 @@
+import type { BlockedEntry, Summary } from './schema.ts';
+
+/** A change that a person should hear of. */
+export interface Notice {
+  /** The same for every report of this one change, and different from any other's, in any task. */
+  key: string;
+  kind: 'blocked' | 'stalled' | 'overdue' | 'failed';
+  task: Summary;
+  block?: BlockedEntry;
+  /** The command that moves the task on. */
+  how: string;
+}

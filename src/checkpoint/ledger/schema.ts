@@ -1,0 +1,87 @@
+// The ledger: what state.json holds, and what the API builds on.
+import { z } from 'zod';
+import { evidenceSchema, healthSchema, jsonSchema, phaseSchema, reasonSchema } from '../records.ts';
+
+export const doneEntrySchema = z.object({
+  step: z.string(),
+  at: z.string(),
+  summary: z.string().optional(),
+  evidence: z.array(evidenceSchema),
+  /** How many further pieces of evidence `GET /tasks/:id/steps` has. */
+  moreEvidence: z.number().optional(),
+  how: z.enum(['hand', 'skipped']).optional(),
+  stale: z.string().optional(),
+});
+
+export const blockedEntrySchema = z.object({
+  id: z.string(),
+  step: z.string(),
+  reason: reasonSchema,
+  /** The question, event, effect or file that it is about. */
+  name: z.string().optional(),
+  who: z.string(),
+  what: z.string(),
+  since: z.string(),
+  until: z.string(),
+  how: z.string(),
+  /** The JSON Schema that an answer must fit. */
+  schema: jsonSchema.optional(),
+});
+
+/** A step that goes on by itself. */
+export const waitingEntrySchema = z.object({
+  step: z.string(),
+  on: z.enum(['sleep', 'retry', 'child', 'once', 'worker']),
+  what: z.string(),
+  until: z.string().optional(),
+});
+
+export const ledgerSchema = z.object({
+  format: z.number(),
+  id: z.string(),
+  type: z.string(),
+  goal: z.string(),
+  phase: phaseSchema,
+  health: healthSchema,
+  done: z.array(doneEntrySchema),
+  pending: z.array(z.string()),
+  blocked: z.array(blockedEntrySchema),
+  waiting: z.array(waitingEntrySchema),
+  next: z.string().nullable(),
+  counts: z.object({ done: z.number(), pending: z.number() }),
+  error: z.object({ step: z.string(), message: z.string() }).optional(),
+  /** The latest `progress()` note of a step that is still under way. */
+  progress: z.string().optional(),
+  priority: z.number(),
+  schedule: z.string().optional(),
+  slot: z.string().optional(),
+  parent: z.string().optional(),
+  createdAt: z.string(),
+  updatedAt: z.string(),
+});
+
+/** A row of a list. */
+export const summarySchema = ledgerSchema.omit({ done: true, pending: true });
+
+/** What lets a scheduler find the task without reading its journal. */
+export const cueSchema = z.object({
+  /** It has steps to run, and so wants a slot. */
+  runnable: z.boolean(),
+  /** When it next needs a look, slot or no slot. */
+  wakeAt: z.number().nullable(),
+  /** At most `limit` tasks of one lane hold a slot at once. */
+  lane: z.object({ name: z.string(), limit: z.number() }).optional(),
+  /** A hash of its type's version and step names when it was last looked at. */
+  code: z.string(),
+});
+
+export type DoneEntry = z.infer<typeof doneEntrySchema>;
+export type BlockedEntry = z.infer<typeof blockedEntrySchema>;
+export type WaitingEntry = z.infer<typeof waitingEntrySchema>;
+export type Ledger = z.infer<typeof ledgerSchema>;
+export type Summary = z.infer<typeof summarySchema>;
+export type Cue = z.infer<typeof cueSchema>;
+
+export function summaryOf({ done: _done, pending: _pending, ...summary }: Ledger): Summary {
+  return summary;
+}

@@ -1,0 +1,15 @@
+// The request that makes a task. Schedules store it as it is.
+import { z } from 'zod';
+import { durationSchema } from '../base/duration.ts';
+import { idSchema, jsonSchema } from './records.ts';
+
+export const newTaskSchema = z.strictObject({
+  type: z.string().min(1).describe('A name from GET /task-types'),
+  input: jsonSchema.optional().describe("What the type's input schema asks for"),
+  goal: z.string().trim().min(1).max(20_000).optional().describe('What the task is for'),
+  id: idSchema.optional().describe('Sending the same request with the same id again makes no second task'),
+  stallAfter: durationSchema.optional().describe('How long without progress counts as stalled'),
+  priority: z.int().min(-1_000_000).max(1_000_000).optional().describe('Higher starts first; by default 0'),
+});
+
+export type NewTask = z.infer<typeof newTaskSchema>;

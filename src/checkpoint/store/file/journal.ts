@@ -1,0 +1,131 @@
+// journal.jsonl: one line for each commit.
+import { join } from 'node:path';
+import { Damaged } from '../../../base/errors.ts';
+import { type Commit, FORMAT, recordSchema } from '../../records.ts';
+import { type Lines, readLines, sealedLine } from '../checksum.ts';
+import { type Disk, readIfThere } from '../disk.ts';
+import { LARGEST_INLINE, requireResult, type StoredRecord, storeResult } from './result-files.ts';
+
+export const JOURNAL = 'journal.jsonl';
+const KINDS: ReadonlySet<unknown> = new Set(recordSchema.options.map((option) => option.shape.t.value));
+
+export const isKnownKind = (kind: unknown): boolean => KINDS.has(kind);
+
+/** A place in a journal, at the end of a commit. */
+export interface Mark {
+  seq: number;
+  size: number;
+  /** How many result files the commits so far have. */
+  files: number;
+  /** The commit let an effect begin, so to forget it could repeat that effect. */
+  intent?: boolean;
+}
+export const START: Mark = { seq: 0, size: 0, files: 0 };
+
+export interface Journal {
+  commits: Commit[];
+  end: Mark;
+  lastLine: Buffer;
+  /** The records whose results are still in files. */
+  outside: StoredRecord[];
+  /** A torn record follows `end`. */
+  torn: boolean;
+}
+
+function markAt(commit: Commit, size: number, files: number): Mark {
+  const mark: Mark = { seq: commit.seq, size, files };
+  if (commit.records.some((record) => record.t === 'intent')) mark.intent = true;
+  return mark;
+}
+
+export const newerFormat = (path: string, format: number): Damaged =>
+  new Damaged(`${path} has format ${format}, and this stepledger reads up to format ${FORMAT}. Upgrade stepledger.`);
+
+/** The commit's line, and where the journal will end. Large results are durable in their files by then. */
+export async function encodeCommit(
+  disk: Disk,
+  folder: string,
+  commit: Commit,
+  after: Mark,
+): Promise<{ line: Buffer; end: Mark }> {
+  const { seq, at } = commit;
+  if (seq !== after.seq + 1) throw new Error(`Commit ${seq} cannot follow commit ${after.seq} in ${folder}.`);
+  let line = Buffer.from(sealedLine({ seq, at, records: commit.records }));
+  let { files } = after;
+  if (line.length > LARGEST_INLINE) {
+    const records: StoredRecord[] = [];
+    for (const record of commit.records) {
+      records.push(await storeResult(disk, folder, `${seq}-${records.length}.json`, record));
+    }
+    files += records.filter((record) => record.resultFile).length;
+    line = Buffer.from(sealedLine({ seq, at, records }));
+  }
+  return { line, end: markAt(commit, after.size + line.length, files) };
+}
+
+/** A newer format may have another checksum, so this looks at the bare text. */
+function refuseNewer(path: string, bytes: Buffer): void {
+  const format = Number(/^[^\n]*?"format":(\d+)/.exec(bytes.toString('latin1', 0, 200))?.[1]);
+  if (format > FORMAT) throw newerFormat(path, format);
+}
+
+function requireWhole(path: string, lines: Lines, known: Mark): void {
+  const count = lines.values.length;
+  const lacking = lines.size < known.size;
+  if (lines.rest === 'more' || (lines.rest === 'bad' && (lacking || count === 0))) {
+    throw new Damaged(`Line ${count + 1} of ${path} fails its checksum.`);
+  }
+  if (count === 0) throw new Damaged(`${path} holds no whole record.`);
+  // A disk that reports syncs it has not done can tear even a record that was committed.
+  const onlyTorn = lines.rest === 'cut' && known.seq === count + 1 && !known.intent;
+  if (lacking && !onlyTorn) {
+    throw new Damaged(`${path} ends after commit ${count}, but ${known.seq} commits were stored in it.`);
+  }
+}
+
+function asCommit(path: string, value: unknown, seq: number): Commit {
+  const line = value as Partial<Commit>;
+  if (line.seq !== seq || typeof line.at !== 'string' || !Array.isArray(line.records)) {
+    throw new Damaged(`Line ${seq} of ${path} is not commit ${seq}: lines were removed, added or moved.`);
+  }
+  for (const record of line.records) {
+    if (isKnownKind(record?.t)) continue;
+    const kind = JSON.stringify(record?.t);
+    throw new Damaged(`Line ${seq} of ${path} has a record of a newer kind, ${kind}. Upgrade stepledger.`);
+  }
+  return { seq, at: line.at, records: line.records };
+}
+
+/**
+ * Reads and checks a task's journal, and changes nothing. It is `known` to have reached that far; with `stop`, what
+ * lies beyond is a write in flight. Throws Damaged.
+ */
+export function readJournal(disk: Disk, folder: string, id: string, known: Mark, stop = false): Journal {
+  const path = join(folder, JOURNAL);
+  const bytes = readIfThere(disk, path);
+  if (!bytes) throw new Damaged(`The journal ${path} is missing.`);
+  refuseNewer(path, bytes);
+  const lines = readLines(stop ? bytes.subarray(0, known.size) : bytes);
+  requireWhole(path, lines, known);
+  const commits = lines.values.map((value, index) => asCommit(path, value, index + 1));
+  const created = commits[0]?.records[0];
+  if (created?.t !== 'created') throw new Damaged(`${path} does not begin with the making of a task.`);
+  if (created.format > FORMAT) throw newerFormat(path, created.format);
+  if (created.id !== id) throw new Damaged(`${path} belongs to task ${created.id}: its folder was renamed or copied.`);
+
+  const outside: StoredRecord[] = [];
+  for (const commit of commits) {
+    for (const record of commit.records as StoredRecord[]) {
+      if (!record.resultFile) continue;
+      requireResult(disk, folder, record.resultFile);
+      outside.push(record);
+    }
+  }
+  return {
+    commits,
+    end: markAt(commits.at(-1) as Commit, lines.size, outside.length),
+    lastLine: bytes.subarray(lines.last, lines.size),
+    outside,
+    torn: lines.size < bytes.length,
+  };
+}

@@ -1,0 +1,55 @@
+// Fills the table from the folders under state/.
+import { join, sep } from 'node:path';
+import { isFinished } from '../../task-state.ts';
+import { TEMPORARY } from '../durable.ts';
+import { placeholderHead } from '../placeholder-head.ts';
+import { START } from './journal.ts';
+import { stampAt, sweepLeftovers, writeLedgerFile } from './ledger-file.ts';
+import { RESULTS } from './result-files.ts';
+import { idOfFolder, type Survey, stampOf, surveyFolder } from './task-folder.ts';
+import type { StoredTask, TaskTable } from './task-table.ts';
+
+function tidy({ disk }: TaskTable, folder: string, { state, head, file }: Survey): void {
+  // A write that was cut short leaves the ledger unfinished or behind, so most folders need no look.
+  if (state === 'damaged' || (state === 'current' && isFinished(head.summary.phase))) return;
+  sweepLeftovers(disk, folder);
+  if (disk.stat(join(folder, RESULTS))) sweepLeftovers(disk, join(folder, RESULTS));
+  if (state !== 'touched' || file.state !== 'sound' || !file.journal) return;
+  // The home was copied. A new stamp saves reading this journal at every start.
+  writeLedgerFile(disk, folder, file.snapshot(), stampAt(disk, folder, file.journal));
+}
+
+/** Takes a folder's task into the table. One that cannot be read now is due, and so is tried again. */
+export function adoptFolder(table: TaskTable, name: string, id: string): StoredTask | undefined {
+  const { disk, clock, log } = table;
+  const folder = table.state + sep + name;
+  let survey: Survey | undefined;
+  try {
+    survey = surveyFolder(disk, folder, id, clock.now());
+    if (!survey) return undefined;
+    tidy(table, folder, survey);
+  } catch (err) {
+    if (survey) log.warn({ err, task: id }, `Cannot tidy ${folder}`);
+    else log.warn({ err, task: id }, `Cannot read task ${id} now. It will be tried again.`);
+  }
+  survey ??= { head: placeholderHead(id, [], clock.now()), file: { state: 'missing' }, state: 'behind' };
+  const task: StoredTask = { id, name, head: survey.head, mark: stampOf(survey.file) ?? START };
+  if (survey.state === 'behind') task.repairAt = 0;
+  if (survey.fault) table.markDamaged(task, survey.fault);
+  else table.index(task);
+  return task;
+}
+
+export function adoptAll(table: TaskTable): void {
+  const { disk, state, log } = table;
+  for (const { name, kind } of disk.list(state)) {
+    const id = idOfFolder(name);
+    if (id && (kind === 'folder' || kind === 'link')) adoptFolder(table, name, id);
+    if (!name.startsWith(TEMPORARY) && !/^\.beat\.json\.\d+$/.test(name)) continue;
+    try {
+      disk.remove(join(state, name));
+    } catch (err) {
+      log.warn({ err }, `Cannot remove the leftover ${join(state, name)}`);
+    }
+  }
+}

@@ -1,0 +1,80 @@
+// Reads a task for a running store, and keeps the table in step with what the files turn out to hold.
+import { join } from 'node:path';
+import { Damaged } from '../../../base/errors.ts';
+import type { Commit } from '../../records.ts';
+import { diskFault } from '../disk-fault.ts';
+import { reaffirm } from './append-file.ts';
+import { JOURNAL, type Journal, readJournal } from './journal.ts';
+import { readLedgerFile } from './ledger-file.ts';
+import { restoreResults } from './result-files.ts';
+import { fingerprintOf, readAgainst, stampOf } from './task-folder.ts';
+import type { StoredTask, TaskTable } from './task-table.ts';
+
+const RETRY_READ = 1000;
+
+/** The journal, and whether state.json still tells of it. All of it is durable when this returns. */
+async function readDurable(table: TaskTable, task: StoredTask): Promise<{ journal: Journal; current: boolean }> {
+  const { disk, log } = table;
+  const folder = table.folderOf(task);
+  while (task.settling) await task.settling;
+  if (task.fenced) return { journal: readJournal(disk, folder, task.id, task.mark, true), current: true };
+
+  const file = readLedgerFile(disk, folder);
+  const journal = readAgainst(disk, folder, task.id, file, task.mark);
+  const { end, lastLine } = journal;
+  const stamp = stampOf(file);
+  if (end.size === task.mark.size && !task.damage) return { journal, current: stamp?.size === end.size };
+
+  // Results come first, so that a damaged task's files stay untouched.
+  const settle = async (): Promise<void> => {
+    await restoreResults(disk, folder, journal.outside);
+    await reaffirm(disk, join(folder, JOURNAL), lastLine, end.size - lastLine.length);
+    task.mark = end;
+  };
+  task.settling = settle().finally(() => {
+    task.settling = undefined;
+  });
+  await task.settling;
+  if (stamp && stamp.size > end.size) {
+    log.warn({ task: task.id }, `The last record of task ${task.id} is torn, though it was synced. It is dropped.`);
+  }
+  return { journal, current: false };
+}
+
+/** Undefined if the task was removed meanwhile. Throws Damaged or StoreUnavailable. */
+export async function readTask(table: TaskTable, task: StoredTask): Promise<Commit[] | undefined> {
+  try {
+    const { journal, current } = await readDurable(table, task);
+    await restoreResults(table.disk, table.folderOf(task), journal.outside);
+    if (!table.has(task)) return undefined;
+    if (task.damage || (!current && task.repairAt !== 0)) {
+      if (task.damage) table.log.info({ task: task.id }, `The files of task ${task.id} are sound again`);
+      task.damage = undefined;
+      task.repairAt = 0;
+      table.announce(task);
+    }
+    return journal.commits;
+  } catch (error) {
+    if (!table.has(task)) return undefined;
+    if (error instanceof Damaged) table.markDamaged(task, error.message);
+    else if (task.repairAt !== undefined) {
+      // Left due at once, a task that cannot be read would keep the scheduler spinning.
+      task.repairAt = table.clock.now() + RETRY_READ;
+      table.index(task);
+    }
+    throw diskFault(error, `read task ${task.id}`);
+  }
+}
+
+/** Reads each damaged task whose files have changed, so that restoring them is all that a person need do. */
+export async function recheckDamaged(table: TaskTable): Promise<void> {
+  for (const task of [...table.damaged]) {
+    let fingerprint: string | undefined;
+    try {
+      fingerprint = fingerprintOf(table.disk, table.folderOf(task));
+      if (fingerprint !== task.damage?.fingerprint) await readTask(table, task);
+    } catch (error) {
+      if (error instanceof Damaged && task.damage) task.damage.fingerprint = fingerprint;
+    }
+  }
+}

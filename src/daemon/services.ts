@@ -1,0 +1,119 @@
+// What a daemon does beside running tasks: schedules, notices and retention.
+import { type Clock, pause, systemClock } from '../base/clock.ts';
+import { Refusal } from '../base/errors.ts';
+import { Jobs } from '../base/jobs.ts';
+import type { Log } from '../base/log.ts';
+import { Outbox } from '../channels/notices/outbox.ts';
+import { audienceOf, failedSlotMessage, noticeMessage } from '../channels/notices/wording.ts';
+import type { Notice } from '../checkpoint/ledger/notice.ts';
+import type { Service } from '../checkpoint/store/service.ts';
+import type { Store } from '../checkpoint/store/store.ts';
+import { ScheduleBook, type ScheduleContext } from '../schedules/book.ts';
+import { Retention } from '../schedules/retention.ts';
+import type { Schedules } from '../schedules/schema.ts';
+import { RunStarter } from '../schedules/starter.ts';
+import type { Channels } from '../steps/define/channel-port.ts';
+import type { Config } from './config.ts';
+import type { Engine } from './engine-api.ts';
+
+export interface ServicesOptions {
+  config: Pick<Config, 'schedules' | 'notify' | 'retention'>;
+  store: Store;
+  channels: Channels;
+  clock: Clock;
+  log: Log;
+  /** For schedules that name none. */
+  timezone: string;
+}
+
+export interface Services {
+  /** For the engine. It may be called before `start` and after `stop`. */
+  onNotice(notice: Notice): Promise<void>;
+  /**
+   * Throws if a schedule of the config cannot run. `foreground` is for a daemon that exists to run one task: it sends
+   * notices, and starts and deletes nothing. `passive` is for one that serves a single command: `schedules` answers,
+   * and notices stay in the outbox for the next daemon.
+   */
+  start(engine: Engine, options?: { foreground?: boolean; passive?: boolean }): Promise<void>;
+  /** Call before the store is closed. */
+  stop(): Promise<void>;
+  /** Resolves once nothing is under way. For tests with a fake clock. */
+  idle(): Promise<void>;
+  readonly schedules: Schedules;
+}
+
+const TICK = 1000;
+/** Real milliseconds for each stage of stopping. */
+const STOP_GRACE = 1000;
+
+/** Throws if `notify` names a channel that is not configured. */
+export function createServices({ config, store, channels, clock, log, timezone }: ServicesOptions): Services {
+  const jobs = new Jobs(log);
+  let engine: Engine | undefined;
+  const context: ScheduleContext = {
+    ...{ store, clock, log, jobs, timezone },
+    configured: new Map(Object.entries(config.schedules ?? {})),
+    engine() {
+      if (!engine) throw new Refusal(503, 'The daemon is still starting', 'Try again in a moment.');
+      return engine;
+    },
+  };
+  const audience = audienceOf(config.notify, channels);
+  const outbox = new Outbox(context, channels);
+  const runner = new RunStarter(context, async (name, type, gap) => {
+    log.error({ schedule: name }, `Schedule "${name}" could not start its run: ${gap.reason}`);
+    await outbox.post(`schedule ${name} ${gap.slot}`, audience('failed', type), failedSlotMessage(name, gap));
+  });
+  const schedules = new ScheduleBook(context, () => runner.changed());
+  const services: Service[] = [outbox];
+  const watches: (() => void)[] = [];
+  let cancelTick = (): void => {};
+
+  // One long timer would sleep through a laptop's sleep or a change of the clock. Slots fall on whole seconds.
+  const tick = (): void => {
+    cancelTick = clock.after(TICK - (clock.now() % TICK), tick);
+    for (const service of services) service.tick();
+  };
+
+  const idleOrLate = async (): Promise<void> => {
+    const idle = new AbortController();
+    void jobs.idle().then(() => idle.abort());
+    await pause(systemClock, STOP_GRACE, idle.signal);
+  };
+
+  return {
+    schedules,
+    idle: () => jobs.idle(),
+    onNotice: (notice) => outbox.post(notice.key, audience(notice.kind, notice.task.type), noticeMessage(notice)),
+
+    async start(given, { foreground = false, passive = false } = {}) {
+      engine = given;
+      if (passive) return;
+      if (!foreground) {
+        await schedules.adoptConfig();
+        services.push(runner);
+        if (config.retention !== undefined) services.push(new Retention(context, given, config.retention));
+      }
+      if (jobs.closed) return;
+      watches.push(
+        store.watch((event) => {
+          if (event.kind === 'task') runner.taskChanged(event.id);
+          if (event.kind !== 'entry' && event.kind !== 'poll') return;
+          for (const service of services) service.changed?.(event.kind === 'entry' ? event.space : undefined);
+        }),
+      );
+      tick();
+    },
+
+    async stop() {
+      cancelTick();
+      for (const unwatch of watches.splice(0)) unwatch();
+      // A notice that was just posted still goes out. Then none is begun, and only then is one in flight cut off.
+      await idleOrLate();
+      jobs.close();
+      await idleOrLate();
+      outbox.abort();
+      await idleOrLate();
+    },
+  };
+}

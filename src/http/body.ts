@@ -1,0 +1,41 @@
+import { invalid, messageOf, Refusal } from '../base/errors.ts';
+
+export const BODY_LIMIT = 1024 * 1024;
+const DEPTH_LIMIT = 64;
+
+function checkValue(value: unknown, path: string[]): void {
+  // JSON.parse makes 1e999 Infinity, which would be stored as null.
+  if (typeof value === 'number' && !Number.isFinite(value)) {
+    throw invalid([{ path, message: 'The number is too large' }], 'Send it as a string.');
+  }
+  if (typeof value !== 'object' || value === null) return;
+  if (path.length >= DEPTH_LIMIT) {
+    throw new Refusal(
+      400,
+      `The body is nested deeper than the limit of ${DEPTH_LIMIT} levels, below ${path.slice(0, 3).join('.')}`,
+      'Flatten it, or put it in a file and send the path.',
+    );
+  }
+  for (const [key, inner] of Object.entries(value)) {
+    path.push(key);
+    checkValue(inner, path);
+    path.pop();
+  }
+}
+
+/** Every body is JSON, whatever its content type says, so that `curl -d` works. */
+export function parseBody(bytes: Uint8Array): unknown {
+  let value: unknown;
+  try {
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    value = text.trim() ? JSON.parse(text) : {};
+  } catch (error) {
+    throw new Refusal(
+      400,
+      `The body is not valid JSON: ${messageOf(error)}`,
+      `Send JSON in UTF-8. In a shell, put it in single quotes: -d '{"type":"weekly-report"}'`,
+    );
+  }
+  checkValue(value, []);
+  return value;
+}

@@ -1,0 +1,140 @@
+// The handover brief: what someone who never saw the task needs in order to act, most urgent first.
+import type { BlockedEntry, DoneEntry } from '../checkpoint/ledger/schema.ts';
+import type { Evidence, Json } from '../checkpoint/records.ts';
+import type { OfferedAction, TaskView } from '../steps/views/schema.ts';
+
+const SHOWN = { done: 10, pending: 10, blocked: 10, evidence: 3, actions: 16, plan: 20 };
+
+/** One line, with no control characters: a task's text must not start a heading, or steer a terminal. */
+function line(text: string, most: number): string {
+  const flat = text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  return flat.length > most ? `${flat.slice(0, most).replace(/\p{Cs}$/u, '')}…` : flat;
+}
+
+/** Escapes only what would become markup, since a brief is as often read raw as rendered. */
+const plain = (text: string, most = 300): string =>
+  line(text, most).replace(/[\\`*<~]|&(?=#?\w+;)|\](?=[(:])|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, '\\$&');
+
+const ticksFor = (text: string, least: number): string =>
+  '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+
+function code(text: string, most = 200): string {
+  const flat = line(text, most);
+  const ticks = ticksFor(flat, 1);
+  return ticks.length > 1 ? `${ticks} ${flat} ${ticks}` : `\`${flat}\``;
+}
+
+const json = (value: Json | undefined, most = 300): string => code(JSON.stringify(value ?? null), most);
+
+function shell(lines: string[]): string {
+  const text = lines.join('\n');
+  const fence = ticksFor(text, 3);
+  return `${fence}sh\n${text}\n${fence}`;
+}
+
+const more = (count: number, what = 'more'): string[] => (count > 0 ? [`and ${count} ${what}`] : []);
+const bullets = (items: (string | false | undefined)[]): string =>
+  items.flatMap((item) => (item ? [`- ${item}`] : [])).join('\n');
+const section = (title: string, ...parts: string[]): string[] =>
+  parts.some(Boolean) ? [`## ${title}`, ...parts.filter(Boolean)] : [];
+
+function evidenceText(evidence: Evidence): string {
+  if ('file' in evidence) return `${code(evidence.file)} (sha256 ${evidence.sha256.slice(0, 8)})`;
+  if ('folder' in evidence) return `${code(evidence.folder)} (${evidence.count} files)`;
+  if ('gone' in evidence) return `${code(evidence.gone)} is gone`;
+  const until = evidence.until ? ` until ${evidence.until}` : '';
+  return `${plain(evidence.fact, 80)} = ${json(evidence.value, 80)}${until}`;
+}
+
+function doneText({ step, at, summary, evidence, moreEvidence = 0, how, stale }: DoneEntry): string {
+  const shown = evidence.slice(0, SHOWN.evidence);
+  const proof = [...shown.map(evidenceText), ...more(evidence.length - shown.length + moreEvidence)];
+  return [
+    `${code(step)}, ${how === 'skipped' ? 'skipped ' : ''}${at}${summary ? `: ${plain(summary)}` : ''}`,
+    proof.length > 0 && `Evidence: ${proof.join(', ')}`,
+    stale && `**No longer holds:** ${plain(stale)}`,
+  ]
+    .filter(Boolean)
+    .join('. ');
+}
+
+function blockText({ id, step, reason, who, what, since, until, how, schema }: BlockedEntry): string {
+  const { $schema: _dialect, ...shape } = (schema ?? {}) as Record<string, Json>;
+  const facts = bullets([
+    `What: ${plain(what, 1000)}`,
+    `Who: ${plain(who)}`,
+    `Until: ${until} (since ${since})`,
+    Object.keys(shape).length > 0 && `The answer must fit ${json(shape, 600)}`,
+  ]);
+  return `### ${id}: ${reason}, at ${code(step)}\n\n${facts}\n\n${shell([how])}`;
+}
+
+function standing(task: TaskView): string {
+  const { phase, health, counts, next, running, progress, error } = task;
+  const flag = { ok: '', stalled: ', **stalled** (no progress for too long)', overdue: ', **overdue**' }[health];
+  return bullets([
+    `Goal: ${plain(task.goal, 1000)}`,
+    `Phase: **${phase}**${flag}; ${counts.done} done, ${counts.pending} pending; last progress ${task.updatedAt}`,
+    error && `Failed at ${code(error.step)}: ${plain(error.message, 1000)}`,
+    `Next: ${next === null ? 'nothing' : code(next)}`,
+    running.length > 0 && `Running: ${listOf(running, running.length)}`,
+    progress && `Latest note: ${plain(progress)}`,
+    JSON.stringify(task.input ?? {}) !== '{}' && `Input: ${json(task.input)}`,
+    phase === 'done' && `Result: ${json(task.result, 600)}`,
+    task.parent && `Parent: ${code(task.parent)}`,
+    task.schedule && `Schedule: ${code(task.schedule)}`,
+  ]);
+}
+
+function listOf(steps: string[], total: number): string {
+  const shown = steps.slice(0, SHOWN.pending);
+  return [...shown.map((step) => code(step)), ...more(total - shown.length)].join(', ');
+}
+
+function commands({ id, actions }: TaskView): string {
+  // Summaries can hold a step's name, and some shells run what follows a # that was pasted; so they stay outside.
+  const offered = actions
+    .slice(0, SHOWN.actions)
+    .map(({ summary, command }: OfferedAction) =>
+      /[\r\n]/.test(command)
+        ? `${plain(summary)}:\n\n${shell([command])}\n`
+        : `${plain(summary)}: ${ticksFor(command, 1)}${command}${command.endsWith('`') ? ' ' : ''}${ticksFor(command, 1)}`,
+    );
+  return bullets([...offered, `See who did what, and why: \`stepledger history ${id}\``]);
+}
+
+export function briefOf(task: TaskView): string {
+  const { blocked, waiting, counts, plan = [], answers = [] } = task;
+  const done = task.done.slice(-SHOWN.done);
+  const parts = [
+    `# Task ${task.id} (${task.type})`,
+    standing(task),
+    ...section('Blocked', ...blocked.slice(0, SHOWN.blocked).map(blockText), ...more(blocked.length - SHOWN.blocked)),
+    ...section(
+      'Waiting',
+      bullets([
+        ...waiting
+          .slice(0, SHOWN.pending)
+          .map(({ step, what, until }) => `${code(step)}: ${plain(what)}${until ? `, until ${until}` : ''}`),
+        ...more(waiting.length - SHOWN.pending),
+      ]),
+    ),
+    ...section(
+      'Answers',
+      bullets(
+        answers.slice(-SHOWN.blocked).map(({ step, block, value }) => `${block}, at ${code(step)}: ${json(value)}`),
+      ),
+    ),
+    ...section(
+      'Plan',
+      bullets([
+        ...plan.slice(0, SHOWN.plan).map(({ status, content }) => `${status}: ${plain(content)}`),
+        ...more(plan.length - SHOWN.plan),
+      ]),
+    ),
+    ...section('Done', bullets([...done.map(doneText), ...more(counts.done - done.length, 'before these')])),
+    ...section('Pending', listOf(task.pending, counts.pending)),
+    ...section('Commands', commands(task)),
+  ];
+  return `${parts.join('\n\n')}\n`;
+}

@@ -1,0 +1,94 @@
+// Every route. Those that need a large package import it on their first request.
+import { fileURLToPath } from 'node:url';
+import { z } from 'zod';
+import type { Log } from '../base/log.ts';
+import type { Schedules } from '../schedules/schema.ts';
+import { carriesToken } from './access.ts';
+import { actionRoutes } from './action-routes.ts';
+import { fileRoutes } from './file-routes.ts';
+import { describeApi } from './openapi.ts';
+import { pageRoutes } from './page-routes.ts';
+import { type Route, route } from './route.ts';
+import { scheduleRoutes } from './schedule-routes.ts';
+import { streamRoutes } from './stream-routes.ts';
+import type { Tally } from './tally.ts';
+import { taskRoutes } from './task-routes.ts';
+import type { Tasks } from './tasks.ts';
+import { type HealthReply, healthReplySchema } from './types.ts';
+
+export interface Parts {
+  engine: Tasks;
+  schedules: Schedules;
+  tally: Tally;
+  health(): HealthReply;
+  home: string;
+  token: string | undefined;
+  log: Log;
+  /** Ends streams and waits, which would otherwise keep the server open. */
+  closing: AbortSignal;
+}
+
+export function allRoutes({ engine, schedules, tally, health, home, token, log, closing }: Parts): Route[] {
+  let document: object | undefined;
+  const anyObject = z.looseObject({});
+  const routes: Route[] = [
+    ...taskRoutes(engine, closing, log),
+    ...actionRoutes(engine),
+    ...streamRoutes(engine, closing),
+    ...fileRoutes(engine, home),
+    ...scheduleRoutes(schedules),
+    ...pageRoutes(fileURLToPath(new URL('../../dist/web', import.meta.url))),
+    route({
+      method: 'GET',
+      path: '/health',
+      name: 'getHealth',
+      summary: 'Whether the daemon can work; with the token, also its load and the other daemons',
+      open: true,
+      answers: {
+        200: { description: 'It can', json: healthReplySchema },
+        503: { description: 'Its store is out, or it is stopping', json: healthReplySchema },
+      },
+      handle({ request, reply }) {
+        const now = health();
+        reply.code(now.status === 'ok' ? 200 : 503);
+        return carriesToken(request.headers, token) ? now : { status: now.status };
+      },
+    }),
+    route({
+      method: 'GET',
+      path: '/metrics',
+      name: 'getMetrics',
+      summary: 'Metrics for Prometheus',
+      answers: { 200: { description: "Prometheus's text format", media: 'text/plain' } },
+      async handle({ reply }) {
+        const { renderMetrics } = await import('./metrics.ts');
+        const { type, text } = await renderMetrics(engine, tally, health());
+        return reply.type(type).send(text);
+      },
+    }),
+    route({
+      method: 'GET',
+      path: '/openapi.json',
+      name: 'getOpenApi',
+      summary: 'This document',
+      answers: { 200: { description: 'OpenAPI 3.1', json: anyObject } },
+      handle() {
+        document ??= describeApi(routes, token !== undefined);
+        return document;
+      },
+    }),
+    route({
+      method: 'POST',
+      path: '/mcp',
+      name: 'callMcp',
+      summary: 'The Model Context Protocol, over Streamable HTTP with no sessions',
+      body: anyObject,
+      answers: {
+        200: { description: 'A JSON-RPC response', json: anyObject },
+        202: { description: 'A notification was taken' },
+      },
+      handle: async ({ request, reply, body }) => (await import('./mcp/over-http.ts')).serveMcp(request, reply, body),
+    }),
+  ];
+  return routes;
+}

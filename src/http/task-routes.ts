@@ -1,0 +1,171 @@
+import type { FastifyReply } from 'fastify';
+import { z } from 'zod';
+import { durationSchema, parseDuration } from '../base/duration.ts';
+import type { Log } from '../base/log.ts';
+import { type NewTask, newTaskSchema } from '../checkpoint/new-task.ts';
+import { healthSchema, idSchema, phaseSchema } from '../checkpoint/records.ts';
+import { type TaskView, taskViewSchema } from '../steps/views/schema.ts';
+import { briefOf } from './brief.ts';
+import { checked, flagSchema, pageQuery, type Route, route } from './route.ts';
+import type { Tasks } from './tasks.ts';
+import { auditSchema, historyPageSchema, stepPageSchema, taskPageSchema, typePageSchema } from './types.ts';
+
+export const taskParams = z.object({ id: idSchema.describe("The task's id") });
+export const theTask = { description: 'The task', json: taskViewSchema };
+export const signedQuery = z.strictObject({
+  by: z.string().max(200).optional().describe('Who is acting'),
+  note: z.string().max(2000).optional().describe('Why'),
+});
+
+const LONGEST_WAIT = parseDuration('1d');
+
+/** Takes `a,b` and a repeated parameter alike. */
+const several = <Item extends z.ZodType>(item: Item) =>
+  z.preprocess((given) => String(given).split(','), z.array(item)).optional();
+const term = (meaning: string) => z.string().max(200).optional().describe(meaning);
+
+const listQuery = z.strictObject({
+  phase: several(phaseSchema),
+  health: several(healthSchema),
+  type: term("A task type's name"),
+  schedule: term('Runs of this schedule'),
+  parent: term('Children of this task'),
+  prefix: term('Ids that start with this'),
+  search: term('Part of the id or the goal, in any letter case'),
+  attention: flagSchema.optional().describe('`true`: only what needs a person, longest first'),
+  ...pageQuery(50, 1000),
+});
+
+const keyHeader = z.object({
+  'idempotency-key': z.string().min(1).max(255).optional().describe('The same key again makes no second task'),
+});
+
+function prefersMarkdown(accept = ''): boolean {
+  const weight = (type: string): number => {
+    const found = accept
+      .toLowerCase()
+      .split(',')
+      .find((range) => range.split(';')[0]?.trim() === type);
+    return found === undefined ? 0 : Number(/;\s*q=([\d.]+)/.exec(found)?.[1] ?? 1);
+  };
+  return weight('text/markdown') > 0 && weight('text/markdown') >= weight('application/json');
+}
+
+/** `closing` ends the waits, each of which then replies with its task as it is. */
+export function taskRoutes(engine: Tasks, closing: AbortSignal, log: Log): Route[] {
+  async function waitFor(id: string, duration: string, reply: FastifyReply): Promise<TaskView> {
+    if (closing.aborted) return engine.get(id);
+    const over = new AbortController();
+    const end = (): void => over.abort();
+    reply.raw.once('close', end);
+    closing.addEventListener('abort', end, { signal: over.signal });
+    try {
+      return await engine.wait(id, Math.min(parseDuration(duration), LONGEST_WAIT), over.signal);
+    } finally {
+      end();
+    }
+  }
+
+  return [
+    route({
+      method: 'POST',
+      path: '/tasks',
+      name: 'createTask',
+      summary: 'Start a task',
+      headers: keyHeader,
+      body: newTaskSchema,
+      answers: { 201: theTask, 200: { ...theTask, description: 'The task that the same request made before' } },
+      async handle({ body, request, reply }) {
+        const key = checked(keyHeader, request.headers, 'Use a key of 1 to 255 characters.')['idempotency-key'];
+        const { created, task } = await engine.create(body as NewTask, { key });
+        reply.code(created ? 201 : 200).header('location', `/tasks/${task.id}`);
+        return task;
+      },
+    }),
+    route({
+      method: 'GET',
+      path: '/tasks',
+      name: 'listTasks',
+      summary: 'List tasks, newest first',
+      query: listQuery,
+      answers: { 200: { description: 'A page of tasks', json: taskPageSchema } },
+      handle: ({ query }) => engine.list({ ...query, attention: query.attention || undefined }),
+    }),
+    route({
+      method: 'GET',
+      path: '/tasks/:id',
+      name: 'getTask',
+      summary: 'Read a task; with `Accept: text/markdown`, its handover brief',
+      params: taskParams,
+      query: z.strictObject({
+        wait: durationSchema
+          .optional()
+          .describe('Reply once it is done, failed, cancelled, paused or blocked, or after this long, such as 30s'),
+      }),
+      answers: { 200: { ...theTask, media: 'text/markdown' } },
+      async handle({ params: { id }, query: { wait }, request, reply }) {
+        const task = await (wait ? waitFor(id, wait, reply) : engine.get(id));
+        reply.header('vary', 'accept');
+        if (!prefersMarkdown(request.headers.accept)) return task;
+        reply.type('text/markdown; charset=utf-8');
+        return briefOf(task);
+      },
+    }),
+    route({
+      method: 'DELETE',
+      path: '/tasks/:id',
+      name: 'deleteTask',
+      summary: 'Delete a finished or damaged task; out/<id>/ stays',
+      params: taskParams,
+      query: signedQuery,
+      answers: { 204: { description: 'It is deleted' } },
+      async handle({ params: { id }, query, body, reply }) {
+        const signed = checked(signedQuery, body, 'Send no body, or one with by and note.');
+        await engine.remove(id);
+        // The task's history has gone with it, so the log is the only place left.
+        log.info({ task: id, ...query, ...signed }, 'deleted on request');
+        return reply.code(204).send();
+      },
+    }),
+    route({
+      method: 'GET',
+      path: '/tasks/:id/steps',
+      name: 'listSteps',
+      summary: 'List every step, with its result, evidence and effects',
+      params: taskParams,
+      query: z.strictObject(pageQuery(1000, 10_000)),
+      answers: { 200: { description: 'A page of steps', json: stepPageSchema } },
+      handle: ({ params, query }) => engine.steps(params.id, query),
+    }),
+    route({
+      method: 'GET',
+      path: '/tasks/:id/history',
+      name: 'listHistory',
+      summary: 'Who did what, when and why, oldest first',
+      params: taskParams,
+      query: z.strictObject({
+        ...pageQuery(1000, 10_000),
+        reverse: flagSchema.optional().describe('`true`: newest first'),
+      }),
+      answers: { 200: { description: 'A page of the history', json: historyPageSchema } },
+      handle: ({ params, query }) => engine.history(params.id, query),
+    }),
+    route({
+      method: 'GET',
+      path: '/tasks/:id/audit',
+      name: 'auditTask',
+      summary: 'Say which finished steps no longer hold, and change nothing',
+      params: taskParams,
+      answers: { 200: { description: 'The steps whose evidence is stale', json: auditSchema } },
+      handle: async ({ params }) => ({ stale: await engine.audit(params.id) }),
+    }),
+    route({
+      method: 'GET',
+      path: '/task-types',
+      name: 'listTypes',
+      summary: 'List the task types, with the JSON Schema of their input',
+      answers: { 200: { description: 'Every type', json: typePageSchema } },
+      handle: () => ({ types: engine.types(), cursor: null }),
+    }),
+  ];
+}

@@ -1,0 +1,33 @@
+// The daemon's tasks, as the routes are handed them.
+import type { Summary } from '../checkpoint/ledger/schema.ts';
+import type { NewTask } from '../checkpoint/new-task.ts';
+import type { TaskQuery } from '../checkpoint/store/store.ts';
+import type { ActionName } from '../steps/views/action-table.ts';
+import type { HistoryEntry, Page, StepView, TaskView, TypeView } from '../steps/views/schema.ts';
+
+/** Methods throw Refusal for what the caller got wrong, and StoreUnavailable when the store is out. */
+export interface Tasks {
+  types(): TypeView[];
+  /** `request` is checked against `newTaskSchema`. `key` is an Idempotency-Key. */
+  create(
+    request: NewTask,
+    origin?: { key?: string; schedule?: string; slot?: string },
+  ): Promise<{ created: boolean; task: TaskView }>;
+  /** Refuses what `create` would refuse, and makes nothing. */
+  check(request: NewTask): Promise<void>;
+  get(id: string): Promise<TaskView>;
+  /** Like `get`, once the task is done, failed, cancelled, paused or blocked, or `ms` of real time have passed. */
+  wait(id: string, ms: number, signal?: AbortSignal): Promise<TaskView>;
+  list(query: TaskQuery): Promise<{ tasks: (Summary & { holder?: string })[]; cursor: string | null }>;
+  steps(id: string, page: Page): Promise<{ steps: StepView[]; cursor: string | null }>;
+  /** Oldest first, or newest first with `reverse`. */
+  history(id: string, page: Page & { reverse?: boolean }): Promise<{ history: HistoryEntry[]; cursor: string | null }>;
+  /** `body` is checked against the action's schema. */
+  act(id: string, action: ActionName, body: unknown): Promise<TaskView>;
+  /** Deletes a finished or damaged task. */
+  remove(id: string): Promise<void>;
+  /** Which finished steps no longer hold. It changes nothing. */
+  audit(id: string): Promise<{ step: string; reason: string }[]>;
+  /** Calls back with a task's id when its ledger changes or it is removed; with none when any may have changed. */
+  watch(listener: (id?: string) => void): () => void;
+}

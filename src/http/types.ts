@@ -1,0 +1,81 @@
+// What the API replies. The command line and the page import these as types, and OpenAPI takes the schemas.
+import { z } from 'zod';
+import { summarySchema } from '../checkpoint/ledger/schema.ts';
+import { scheduleViewSchema } from '../schedules/schema.ts';
+import { historyEntrySchema, stepViewSchema, typeViewSchema } from '../steps/views/schema.ts';
+
+export type { NewTask } from '../checkpoint/new-task.ts';
+export type { Schedule, ScheduleView } from '../schedules/schema.ts';
+export type { HistoryEntry, OfferedAction, StepView, TaskView, TypeView } from '../steps/views/schema.ts';
+
+const cursor = z.string().nullable().describe('Pass it as `cursor` for the next page; null on the last');
+
+/** RFC 9457. */
+export const problemSchema = z.object({
+  type: z.string(),
+  title: z.string(),
+  status: z.number(),
+  detail: z.string().describe('The cause'),
+  remedy: z.string().describe('What to do now'),
+  errors: z.array(z.object({ field: z.string(), message: z.string() })).optional(),
+  actions: z.array(z.string()).optional().describe('The actions that do fit the task now'),
+});
+
+const taskRowSchema = summarySchema.extend({ holder: z.string().optional() });
+export const taskPageSchema = z.object({ tasks: z.array(taskRowSchema), cursor });
+export const stepPageSchema = z.object({ steps: z.array(stepViewSchema), cursor });
+export const historyPageSchema = z.object({ history: z.array(historyEntrySchema), cursor });
+export const typePageSchema = z.object({ types: z.array(typeViewSchema), cursor });
+export const schedulePageSchema = z.object({ schedules: z.array(scheduleViewSchema), cursor });
+export const auditSchema = z.object({ stale: z.array(z.object({ step: z.string(), reason: z.string() })) });
+
+/** `path` is below out/<id>/, with forward slashes. */
+const fileEntrySchema = z.object({ path: z.string(), size: z.number(), modifiedAt: z.string() });
+export const filePageSchema = z.object({ files: z.array(fileEntrySchema), cursor });
+
+/** An event of `GET /stream`. With `reset`, any task may have changed: list them again. */
+const changesSchema = z.object({
+  tasks: z.array(taskRowSchema),
+  removed: z.array(z.string()),
+  reset: z.boolean(),
+});
+
+const daemonSchema = z.object({
+  id: z.string(),
+  host: z.string(),
+  pid: z.number(),
+  url: z.string().optional(),
+  types: z.array(z.string()),
+  startedAt: z.string(),
+  beatAt: z.string(),
+});
+
+/** A caller that lacks the token gets `status` alone. */
+export const healthReplySchema = z.object({
+  status: z.enum(['ok', 'degraded', 'stopping']),
+  fault: z.string().optional().describe('Why the store cannot be written'),
+  version: z.string().optional(),
+  id: z.string().optional().describe("This daemon's id in `daemons`"),
+  pid: z.number().optional(),
+  home: z.string().optional(),
+  store: z.enum(['folder', 'postgres']).optional(),
+  timezone: z.string().optional(),
+  only: z.string().optional().describe('Set if this daemon runs one task and leaves the others alone'),
+  working: z.number().optional(),
+  concurrency: z.number().optional(),
+  beatAt: z.string().optional(),
+  daemons: z.array(daemonSchema).optional(),
+});
+
+export type Problem = z.infer<typeof problemSchema>;
+export type TaskRow = z.infer<typeof taskRowSchema>;
+export type TaskPage = z.infer<typeof taskPageSchema>;
+export type StepPage = z.infer<typeof stepPageSchema>;
+export type HistoryPage = z.infer<typeof historyPageSchema>;
+export type TypePage = z.infer<typeof typePageSchema>;
+export type SchedulePage = z.infer<typeof schedulePageSchema>;
+export type Audit = z.infer<typeof auditSchema>;
+export type FileEntry = z.infer<typeof fileEntrySchema>;
+export type FilePage = z.infer<typeof filePageSchema>;
+export type Changes = z.infer<typeof changesSchema>;
+export type HealthReply = z.infer<typeof healthReplySchema>;

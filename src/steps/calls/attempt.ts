@@ -1,0 +1,218 @@
+// One run of a step's body, from its top until it returns, throws, parks or is aborted.
+
+import { Fatal } from '../../base/errors.ts';
+import type { Evidence } from '../../checkpoint/records.ts';
+import type { StepState } from '../../checkpoint/task-state.ts';
+import { keyOf } from '../evidence/home-files.ts';
+import type { Agenda } from '../plan/agenda.ts';
+import type { Unit } from '../plan/nodes.ts';
+import type { HeldTask } from '../run/held-task.ts';
+
+export type Ending =
+  { kind: 'done'; value: unknown } | { kind: 'failed'; error: unknown } | { kind: 'parked' } | { kind: 'aborted' };
+
+/** A call that is under way. The step cannot park before it lands, nor, if it `binds`, finish. */
+interface Call {
+  binds: boolean;
+  /** The checkpoint or effect that it was called from. */
+  within: Call | undefined;
+}
+
+export interface Scope {
+  attempt: Attempt;
+  call?: Call;
+}
+
+const READS_KEPT = 50;
+
+/** A new one each time: a shared one would keep every parked step's closures alive. */
+const never = (): Promise<never> => new Promise(() => {});
+
+export class Attempt {
+  readonly ended: Promise<Ending>;
+  /** Real time, to compare with the times of files. */
+  readonly beganAt: number;
+  /** Every piece in the order it was recorded, so that a checkpoint can tell which are new. */
+  readonly seen: Evidence[] = [];
+  /** Those that came from the journal, with a call that was not run again. */
+  readonly replayed = new Set<Evidence>();
+  /** The hash of each file whose bytes it was given. */
+  readonly read = new Map<string, string>();
+  /** The waits that it is parked on, by name, each with a test of whether it is still open. */
+  readonly parkedOn = new Map<string, () => boolean>();
+  /** Called however it ends. `signal` fires only if it is cut short. */
+  readonly onEnd = new Set<() => void>();
+  /** How much of `seen` is stored with checkpoints, and whether one of those has had to run again. */
+  checkpointed = 0;
+  diverged = false;
+  ranProgram = false;
+  #ending: Ending | undefined;
+  /** How the body ended, while calls that it left behind are still landing. */
+  #returned: Ending | undefined;
+  #resolve!: (ending: Ending) => void;
+  #controller: AbortController | undefined;
+  #reason: unknown;
+  readonly #names = new Set<string>();
+  readonly #heard = new Set<string>();
+  readonly #calls = new Set<Call>();
+  #replays: { order: number; release: () => void }[] = [];
+
+  constructor(
+    readonly task: HeldTask,
+    readonly agenda: Agenda,
+    readonly unit: Unit,
+    readonly step: StepState,
+  ) {
+    this.beganAt = step.crashes > 0 && step.startedAt ? Date.parse(step.startedAt) : Date.now();
+    this.ended = new Promise((resolve) => {
+      this.#resolve = resolve;
+    });
+  }
+
+  get over(): boolean {
+    return this.#ending !== undefined;
+  }
+
+  get #cutShort(): boolean {
+    return this.#ending?.kind === 'aborted' || this.#ending?.kind === 'failed';
+  }
+
+  /** Made on first use, since most steps never look at it. */
+  get signal(): AbortSignal {
+    this.#controller ??= new AbortController();
+    if (this.#cutShort) this.#controller.abort(this.#reason);
+    return this.#controller.signal;
+  }
+
+  /** One piece for each file, folder or fact: the last. */
+  get evidence(): Evidence[] {
+    return this.seen.length === 0 ? [] : [...new Map(this.seen.map((piece) => [keyOf(piece), piece])).values()];
+  }
+
+  run(body: () => unknown): Promise<Ending> {
+    const returned = (ending: Ending): void => {
+      this.#returned = ending;
+      this.#landed();
+    };
+    if (!this.over) {
+      this.task.host.scopes
+        .run({ attempt: this }, async () => body())
+        .then(
+          (value) => returned({ kind: 'done', value }),
+          (error) => returned({ kind: 'failed', error }),
+        );
+    }
+    return this.ended;
+  }
+
+  end(ending: Ending, reason?: unknown): void {
+    if (this.#ending) return;
+    this.#ending = ending;
+    this.#reason = reason;
+    this.#resolve(ending);
+    for (const stop of this.onEnd) stop();
+    // The signal's listeners are the step's code: what they throw must be blamed on it, not on the daemon.
+    const controller = this.#controller;
+    if (controller && this.#cutShort) this.task.host.scopes.run({ attempt: this }, () => controller.abort(reason));
+  }
+
+  /** A rejection or exception that the step's code left unhandled. */
+  stray(error: unknown): void {
+    if (this.#returned?.kind !== 'failed') this.#returned = { kind: 'failed', error };
+    this.#landed();
+  }
+
+  /** The latest reads, to store with an effect or a question that may rest on them. */
+  readSoFar(): [string, string][] | undefined {
+    return this.read.size > 0 ? [...this.read].slice(-READS_KEPT) : undefined;
+  }
+
+  /** Those of the files that this attempt has found with other contents, and that the step did not write so itself. */
+  changedSince(read: readonly [string, string][] = []): string[] {
+    return read.flatMap(([file, then]) => {
+      const now = this.read.get(file) ?? then;
+      return now === then || this.task.state.files.get(file)?.left.get(this.step.id) === now ? [] : file;
+    });
+  }
+
+  claimName(name: string): void {
+    if (typeof name !== 'string' || !name)
+      throw new Fatal('A checkpoint, effect or wait needs a name, as its first argument');
+    if (this.#names.has(name)) {
+      throw new Fatal(`The name "${name}" is used twice in one attempt of "${this.step.id}". Give each call its own.`);
+    }
+    this.#names.add(name);
+  }
+
+  /** Throws if the attempt has ended, so that it starts nothing more. */
+  mustBeAlive(): void {
+    if (this.#ending)
+      throw this.#reason ?? new DOMException(`The attempt of "${this.step.id}" has ended`, 'AbortError');
+  }
+
+  /** Runs one of the context's calls. */
+  async call<T>(binds: boolean, run: () => Promise<T>): Promise<T> {
+    if (this.#ending?.kind === 'parked') return never();
+    this.mustBeAlive();
+    const { scopes } = this.task.host;
+    const call: Call = { binds, within: scopes.getStore()?.call };
+    if (this.#returned && !call.within)
+      throw new Fatal(`"${this.step.id}" has already ended, and can start nothing more`);
+    this.#calls.add(call);
+    try {
+      return await scopes.run({ attempt: this, call }, run);
+    } finally {
+      this.#calls.delete(call);
+      this.#landed();
+    }
+  }
+
+  /** From inside `call`. The promise never settles, so nothing in the step can swallow the wait. */
+  park(name: string, isOpen: () => boolean): Promise<never> {
+    this.parkedOn.set(name, isOpen);
+    // The calls around this one will never land either.
+    for (let call = this.task.host.scopes.getStore()?.call; call; call = call.within) this.#calls.delete(call);
+    this.#landed();
+    return never();
+  }
+
+  /** Waits that have ended return in the order they ended, so that a race has the same winner every time. */
+  inOrder(name: string, order: number): Promise<void> {
+    return new Promise((resolve) => {
+      const release = (): void => {
+        if (!this.#returned) this.#heard.add(name);
+        resolve();
+      };
+      if (this.#replays.push({ order, release }) === 1) setImmediate(() => this.#replay());
+    });
+  }
+
+  /** Whether the step called this wait, and returned without its outcome. */
+  missed(name: string): boolean {
+    return this.#names.has(name) && !this.#heard.has(name);
+  }
+
+  #replay(): void {
+    const [first, ...rest] = this.#replays.sort((a, b) => a.order - b.order);
+    this.#replays = rest;
+    if (rest.length > 0) setImmediate(() => this.#replay());
+    first?.release();
+  }
+
+  #landed(): void {
+    if (this.#ending) return;
+    const returned = this.#returned;
+    if (!returned) {
+      // A turn of the event loop lets the step make its next call, if what just landed leads to one.
+      if (this.parkedOn.size > 0 && this.#calls.size === 0) setImmediate(() => this.#parkIfStill());
+      return;
+    }
+    for (const call of this.#calls) if (call.binds) return;
+    // A rejection that the step left unhandled is reported only after this turn of the event loop.
+    setImmediate(() => this.end(this.#returned ?? returned));
+  }
+
+  #parkIfStill(): void {
+    if (!this.#returned && this.#calls.size === 0) this.end({ kind: 'parked' });
+  }
+}

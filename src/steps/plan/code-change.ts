@@ -1,0 +1,81 @@
+// Whether the code that is loaded now can carry a stored task on.
+
+import { fingerprint } from '../../checkpoint/json.ts';
+import type { StepState, TaskState } from '../../checkpoint/task-state.ts';
+import type { TaskDefinition } from '../define/definition.ts';
+import type { Agenda } from './agenda.ts';
+import { openBlock } from './blocks.ts';
+import type { Timed } from './invalidate.ts';
+import { expand, type Node } from './nodes.ts';
+
+export const versionOf = ({ version }: TaskDefinition): string | undefined =>
+  version === undefined ? undefined : String(version);
+
+/** Changes whenever waiting tasks of the type need another look. */
+export function codeOf(definition: TaskDefinition): string {
+  return fingerprint([
+    versionOf(definition),
+    definition.steps.map(({ kind, name, needs }) => [kind, name, needs]),
+  ]).slice(0, 12);
+}
+
+/** Steps on record that the code no longer has. */
+function strays(state: TaskState, agenda: Agenda): StepState[] {
+  const unknown = [...state.steps.values()].filter(
+    ({ id, status }) => status !== 'dropped' && !agenda.find(id) && !agenda.node(id),
+  );
+  return unknown.concat(agenda.nodes.flatMap((node) => rekeyed(state, agenda, node)));
+}
+
+/** Finished items that an unchanged list no longer yields. Taking them for new items would repeat their effects. */
+function rekeyed(state: TaskState, agenda: Agenda, node: Node): StepState[] {
+  if (node.definition.kind !== 'each' || node.omitted) return [];
+  const { name, over } = node.definition;
+  const list = typeof over === 'string' ? state.steps.get(over) : undefined;
+  if (typeof over === 'string' && list?.status !== 'done') return [];
+  const finished = state.groups
+    .get(name)
+    ?.members.filter(({ status, place }) => status === 'done' && place > (list?.place ?? -1));
+  if (!finished?.length) return [];
+  const listed = { ...node };
+  if (!listed.items) expand(listed, state, agenda.resultOf);
+  return finished.filter(({ id }) => listed.itemsById?.has(id) === false);
+}
+
+function objection(state: TaskState, agenda: Agenda | undefined): { step?: string; what: string } | undefined {
+  const { type } = state.created;
+  if (!agenda)
+    return {
+      what: `The task type "${type}" is not loaded. Put its file back in tasks/ and restart, or cancel the task.`,
+    };
+  const version = versionOf(agenda.definition);
+  const remedy = 'Put the old code back and restart, or resume with the new.';
+  if (version !== state.version) {
+    return {
+      what: `The task was made by version ${state.version ?? '(none)'} of "${type}", and ${version ?? '(none)'} is loaded. ${remedy}`,
+    };
+  }
+  const lost = strays(state, agenda).find(({ status }) => status === 'done');
+  return lost && { step: lost.id, what: `"${type}" no longer has the finished step "${lost.id}". ${remedy}` };
+}
+
+/** Raises or clears `code-changed`. When the code fits, unfinished steps that it no longer has are dropped. */
+export function meetCode(task: Timed, agenda: Agenda | undefined): void {
+  const { state } = task;
+  const found = objection(state, agenda);
+  if (state.halt && state.halt.what !== found?.what) task.record({ t: 'unblocked', id: state.halt.id });
+  if (found && !state.halt) {
+    const [underWay] = state.underWay;
+    openBlock(task, {
+      step: found.step ?? underWay?.id ?? state.created.type,
+      reason: 'code-changed',
+      what: found.what,
+    });
+  }
+  if (!found && agenda) dropStrays(task, agenda);
+}
+
+export function dropStrays(task: Timed, agenda: Agenda): void {
+  for (const { id } of strays(task.state, agenda))
+    task.record({ t: 'dropped', step: id, why: 'the code no longer has it' });
+}

@@ -1,0 +1,29 @@
+// Which failures are tried again, and when. Every thrown value is classified here and nowhere else.
+import { parseDuration } from '../../base/duration.ts';
+import { Fatal, NotSent, RetryAfter } from '../../base/errors.ts';
+import type { StepDefinition } from '../define/definition.ts';
+
+export const DEFAULT_RETRIES = 6;
+const DEFAULT_BACKOFF = 1000;
+const LONGEST_BACKOFF = 60_000;
+const PROGRAMMING = [TypeError, ReferenceError, SyntaxError, RangeError, EvalError, URIError];
+
+/** fetch reports a network failure as a TypeError. */
+const isNetwork = (error: Error): boolean =>
+  error instanceof TypeError && /^(fetch failed|terminated)$/.test(error.message);
+
+export function isRetryable(error: unknown): boolean {
+  if (error instanceof Fatal) return false;
+  if (error instanceof NotSent) return error.retry;
+  if (!(error instanceof Error)) return true;
+  if (error.name === 'ZodError' || error.name === '$ZodError') return false;
+  return isNetwork(error) || !PROGRAMMING.some((kind) => error instanceof kind);
+}
+
+/** `failures` counts those before this one. Jitter adds up to a quarter. */
+export function delayAfter(error: unknown, definition: StepDefinition, failures: number): number {
+  if (error instanceof RetryAfter) return error.ms;
+  const first = parseDuration(definition.backoff ?? DEFAULT_BACKOFF);
+  const doubled = first * 2 ** Math.min(failures, 40) * (1 + Math.random() / 4);
+  return Math.round(Math.min(doubled, Math.max(first, LONGEST_BACKOFF)));
+}

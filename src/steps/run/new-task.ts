@@ -1,0 +1,107 @@
+// From a request to a task's first commit. All that can be wrong with the request is found here, before anything is stored.
+import { randomBytes } from 'node:crypto';
+import { z } from 'zod';
+import { iso } from '../../base/clock.ts';
+import { parseDuration } from '../../base/duration.ts';
+import { invalid, messageOf, Refusal } from '../../base/errors.ts';
+import { clip } from '../../base/text.ts';
+import { apply, newState } from '../../checkpoint/fold/fold.ts';
+import { copyOf, fingerprint, toJson } from '../../checkpoint/json.ts';
+import { ledgerOf, SHOWN } from '../../checkpoint/ledger/ledger-of.ts';
+import type { NewTask } from '../../checkpoint/new-task.ts';
+import { type Commit, FORMAT, type Json, type RecordOf } from '../../checkpoint/records.ts';
+import type { Snapshot } from '../../checkpoint/store/store.ts';
+import type { TaskState } from '../../checkpoint/task-state.ts';
+import type { Host } from '../calls/host.ts';
+import type { TaskDefinition } from '../define/definition.ts';
+import { Agenda } from '../plan/agenda.ts';
+import { versionOf } from '../plan/code-change.ts';
+import { pendingOf } from '../plan/pending.ts';
+import { laneOf } from './publisher.ts';
+
+export interface Origin {
+  key?: string;
+  schedule?: string;
+  slot?: string;
+  parent?: string;
+}
+
+/** Equal for two requests that ask for the same task. */
+export function requestHash({ type, input = {}, goal, stallAfter, priority = 0 }: NewTask): string {
+  return fingerprint([type, input, goal, stallAfter, priority]);
+}
+
+export function newId(type: string, now: number): string {
+  return `${type.slice(0, 50)}-${iso(now).slice(0, 10).replaceAll('-', '')}-${randomBytes(4).toString('hex')}`;
+}
+
+/** An agenda for reading: what it works out is applied to this copy of the state, and stored nowhere. */
+export function agendaToRead(
+  state: TaskState,
+  definition: TaskDefinition | undefined,
+  now: () => number,
+): Agenda | undefined {
+  if (!definition) return undefined;
+  const agenda = new Agenda(definition, { state, now, record: (record) => apply(state, record, state.updatedAt) });
+  if (state.phase !== 'done' && !state.halt) agenda.advance();
+  return agenda;
+}
+
+async function pin(host: Host, definition: TaskDefinition, request: NewTask, slot: string | undefined, now: number) {
+  const remedy = `GET /task-types shows the input that "${definition.name}" takes.`;
+  try {
+    const parsed = await definition.input.safeParseAsync(request.input === undefined ? {} : copyOf(request.input));
+    if (!parsed.success) throw invalid(parsed.error.issues, remedy, 'input');
+    const context = { ...host.surroundings, now, slot, goal: request.goal };
+    const input: Json = toJson(
+      definition.prepare ? await definition.prepare(parsed.data, context) : parsed.data,
+      'input',
+    );
+    const { goal = definition.name, concurrencyKey } = definition;
+    return {
+      input,
+      goal: request.goal ?? clip(String(typeof goal === 'string' ? goal : goal(copyOf(input))), 20_000),
+      concurrencyKey: concurrencyKey && String(concurrencyKey(copyOf(input))),
+    };
+  } catch (error) {
+    if (error instanceof Refusal) throw error;
+    throw invalid(
+      error instanceof z.ZodError ? error.issues : [{ path: [], message: messageOf(error) }],
+      remedy,
+      'input',
+    );
+  }
+}
+
+export async function draftTask(
+  host: Host,
+  definition: TaskDefinition,
+  request: NewTask & { id: string },
+  origin: Origin,
+  code: string,
+): Promise<{ commit: Commit; snapshot: Snapshot; state: TaskState; agenda: Agenda | undefined }> {
+  const now = host.clock.now();
+  const created: RecordOf<'created'> = {
+    t: 'created',
+    format: FORMAT,
+    id: request.id,
+    type: definition.name,
+    version: versionOf(definition),
+    ...(await pin(host, definition, request, origin.slot, now)),
+    seed: randomBytes(16).toString('hex'),
+    request: requestHash(request),
+    requestKey: origin.key,
+    priority: request.priority ?? 0,
+    stallAfter: request.stallAfter === undefined ? undefined : parseDuration(request.stallAfter),
+    schedule: origin.schedule,
+    slot: origin.slot,
+    parent: origin.parent,
+  };
+  const state = newState(created, iso(now));
+  const agenda = agendaToRead(state, definition, () => now);
+  // A task that begins with a worker's step needs no slot, only a first look.
+  const forWorker = agenda?.outside?.open === true;
+  const cue = { runnable: !forWorker, wakeAt: forWorker ? now : null, lane: laneOf(state, definition), code };
+  const snapshot = { ledger: ledgerOf(state, pendingOf(state, agenda, SHOWN)), cue };
+  return { commit: { seq: 1, at: state.createdAt, records: [created] }, snapshot, state, agenda };
+}

@@ -1,0 +1,132 @@
+// Every action on a task, defined once. HTTP, the command line, MCP and the page present this table.
+import { z } from 'zod';
+import { durationSchema } from '../../base/duration.ts';
+import { jsonSchema } from '../../checkpoint/records.ts';
+
+const signed = {
+  by: z.string().max(200).optional().describe('Who is acting, for the history'),
+  note: z.string().max(2000).optional().describe('Why, for the history'),
+};
+const step = z.string().min(1).describe("The step's name, as the ledger shows it");
+const target = {
+  step: step.optional(),
+  block: z.string().min(1).optional().describe('The id of an entry in `blocked`; needed when a step has several'),
+};
+const result = jsonSchema.optional().describe('The result to record, as JSON');
+const effectName = z.string().min(1).max(200).describe("The effect's name within its step");
+const evidence = z
+  .array(
+    z.union(
+      [
+        z.strictObject({ file: z.string().min(1), sha256: z.string().optional() }),
+        z.strictObject({ folder: z.string().min(1) }),
+        z.strictObject({ gone: z.string().min(1) }),
+        z.strictObject({ fact: z.string().min(1), value: jsonSchema.optional(), validFor: durationSchema.optional() }),
+      ],
+      'Expected { file }, { folder }, { gone } or { fact, value, validFor }',
+    ),
+  )
+  .max(10_000)
+  .optional()
+  .describe('What shows that it is done: { file }, { folder }, { gone } or { fact, value, validFor }');
+
+/** `worker` marks the calls of an outside worker; `example` is the command's arguments after the task's id. */
+const action = <Shape extends z.ZodRawShape>(summary: string, shape: Shape, example = '', worker = false) => ({
+  summary,
+  body: z.strictObject({ ...shape, ...signed }),
+  example,
+  worker,
+});
+
+/**
+ * Each is `POST /tasks/:id/<name>` and `stepledger <name> <id> --<field> <value>`. The one exception is `event`,
+ * whose route is `POST /tasks/:id/events/:name`, with the value as its whole body.
+ */
+export const ACTIONS = {
+  pause: action('Let running steps finish, and start no more', {}),
+  resume: action('Go on after a pause, or with code that has changed', {}),
+  cancel: action('Stop the task and its children for good', {}),
+  retry: action('Try failed, crashing or circling steps again', { step: step.optional() }),
+  refresh: action('Check the evidence, and redo what no longer holds', {}),
+  answer: action(
+    'Answer a question',
+    {
+      ...target,
+      value: jsonSchema.refine((value) => value !== undefined, 'Give the answer').describe('The answer, as JSON'),
+    },
+    '--block b1 --value true',
+  ),
+  event: action(
+    'Send an event to the task',
+    {
+      name: z.string().min(1).max(200).describe("The event's name"),
+      value: jsonSchema.optional().describe('Its body, as JSON'),
+    },
+    `--name paid --value '{"amount":40}'`,
+  ),
+  resolve: action(
+    'Say whether an effect happened',
+    { ...target, happened: z.boolean().describe('True keeps the effect as done; false runs it'), result },
+    '--block b1 --happened true',
+  ),
+  complete: action(
+    'Record a step as done by hand, or accept its evidence as it is',
+    { step, result, evidence, summary: z.string().max(200).optional().describe('One line for the ledger') },
+    `--step build --evidence '[{"file":"out/app.zip"}]'`,
+  ),
+  skip: action('Go on without a step', { step, result }, '--step publish'),
+  redo: action(
+    'Do a step again',
+    { step, effects: z.boolean().optional().describe('Run its effects again too, under new keys') },
+    '--step write',
+  ),
+  heartbeat: action('Say that the worker is still at it', { step: step.optional() }, '--note "half way"', true),
+  add: action(
+    "Add steps to a worker's list",
+    {
+      steps: z.array(z.string().trim().min(1).max(200)).min(1).max(10_000).describe('Their names'),
+      before: step.optional().describe('The step that they go before; by default they go last'),
+    },
+    `--steps '["sign","upload"]'`,
+    true,
+  ),
+  block: action(
+    'Report that the worker needs a person; `answer` ends it',
+    {
+      step: step.optional(),
+      who: z.string().trim().min(1).max(200).optional().describe('Who is needed'),
+      what: z.string().trim().min(1).describe('What is needed'),
+      until: z
+        .union([z.iso.datetime({ offset: true }), durationSchema])
+        .optional()
+        .describe('A time, or a duration from now'),
+    },
+    '--who ops --what "Needs the signing key" --until 2d',
+    true,
+  ),
+  claim: action(
+    'Commit the intent of an effect and get its key, before acting',
+    {
+      step: step.optional(),
+      name: effectName,
+      ifUnknown: z.enum(['ask', 'resend']).optional().describe('What a second claim of an unconfirmed effect does'),
+    },
+    '--name announce',
+    true,
+  ),
+  confirm: action(
+    'Record that a claimed effect happened',
+    {
+      step: step.optional(),
+      name: effectName,
+      key: z.string().optional().describe('The key that `claim` gave'),
+      result,
+    },
+    '--name announce',
+    true,
+  ),
+} as const;
+
+export type ActionName = keyof typeof ACTIONS;
+export type ActionBody<Name extends ActionName> = z.infer<(typeof ACTIONS)[Name]['body']>;
+export const ACTION_NAMES = Object.keys(ACTIONS) as ActionName[];

@@ -1,0 +1,51 @@
+// Which actions fit a task now, each ready to paste.
+
+import { command, type WayOut, waysOut } from '../../checkpoint/ledger/commands.ts';
+import { shownBlocks } from '../../checkpoint/ledger/ledger-of.ts';
+import type { Ledger } from '../../checkpoint/ledger/schema.ts';
+import type { Json } from '../../checkpoint/records.ts';
+import { isFinished, type TaskState } from '../../checkpoint/task-state.ts';
+import { ACTIONS, type ActionName } from './action-table.ts';
+import type { OfferedAction } from './schema.ts';
+
+export function offer(id: string, { action, summary, body, sample }: WayOut, block?: string): OfferedAction {
+  const route =
+    action === 'delete'
+      ? `DELETE /tasks/${id}`
+      : `POST /tasks/${id}/${action === 'event' ? `events/${encodeURIComponent(String(body.name).toWellFormed())}` : action}`;
+  return { action, summary, route, command: command(action, id, { ...body, ...sample }), body, block };
+}
+
+/** Those that move the task on come first. */
+export function offeredActions(state: TaskState, ledger: Ledger, next: string | undefined): OfferedAction[] {
+  const { id, phase, health, error } = ledger;
+  const offers = shownBlocks(state).flatMap((block) => waysOut(block).map((way) => offer(id, way, block.id)));
+  const add = (action: ActionName, body: Record<string, Json> = {}, sample?: Record<string, Json>): void => {
+    const made = offer(id, { action, summary: ACTIONS[action].summary, body, sample });
+    if (!offers.some((other) => other.command === made.command)) offers.push(made);
+  };
+  const worker = ledger.waiting.some(({ on }) => on === 'worker');
+  const backingOff = ledger.waiting.some(({ on }) => on === 'retry');
+  if (phase === 'paused') add('resume');
+  if (error || backingOff || (health === 'stalled' && !worker)) add('retry');
+  if (phase !== 'cancelled' && !state.halt) {
+    const step = error?.step ?? ledger.blocked[0]?.step ?? next;
+    const unknown = ledger.blocked.some((block) => block.step === step && block.reason === 'effect-unknown');
+    if (step !== undefined && !unknown && state.steps.get(step)?.status !== 'done') {
+      add('complete', { step });
+      add('skip', { step });
+    }
+    if (worker) {
+      add('heartbeat');
+      add('block', {}, { what: '…' });
+    }
+    const last = ledger.done.at(-1);
+    if (last) add('redo', { step: last.step });
+    add('refresh');
+  }
+  if (!isFinished(phase) && phase !== 'paused') add('pause');
+  if (phase !== 'done' && phase !== 'cancelled') add('cancel');
+  if (isFinished(phase))
+    offers.push(offer(id, { action: 'delete', summary: 'Delete the task; its files in out/ stay', body: {} }));
+  return offers;
+}

@@ -1,0 +1,52 @@
+// Every step of a task, as `GET /tasks/:id/steps` shows them.
+import { plainEvidence } from '../../checkpoint/ledger/ledger-of.ts';
+import type { Json } from '../../checkpoint/records.ts';
+import { evidenceOf, latestDone, type StepState, type TaskState } from '../../checkpoint/task-state.ts';
+import type { Agenda } from '../plan/agenda.ts';
+import { pendingOf } from '../plan/pending.ts';
+import type { StepView } from './schema.ts';
+import { fitsIn } from './task-view.ts';
+
+const RESULT_BYTES = 64 * 1024;
+
+/** Finished steps in the order they finished, then the others in the order they will run. */
+export function stepNames(state: TaskState, agenda: Agenda | undefined): string[] {
+  const done = latestDone(state, Number.POSITIVE_INFINITY).map(({ id }) => id);
+  const blocked = [...state.blocks.values()].map(({ step }) => step).filter((id) => state.steps.has(id));
+  return [...new Set([...done, ...pendingOf(state, agenda, Number.POSITIVE_INFINITY).first, ...blocked])];
+}
+
+function statusOf(step: StepState): StepView['status'] {
+  if (step.status === 'done') return step.outcome?.how === 'skipped' ? 'skipped' : 'done';
+  if (step.status === 'running' || step.status === 'failed') return step.status;
+  if (step.blocks?.size) return 'blocked';
+  return step.status === 'parked' || step.status === 'retrying' ? 'waiting' : 'pending';
+}
+
+const sized = (result: Json): Pick<StepView, 'result' | 'resultBytes'> =>
+  fitsIn(result, RESULT_BYTES) ? { result } : { resultBytes: Buffer.byteLength(JSON.stringify(result)) };
+
+export function stepView(state: TaskState, id: string): StepView {
+  const step = state.steps.get(id);
+  if (!step) return { step: id, status: 'pending', attempts: 0, evidence: [], effects: [] };
+  const outcome = step.status === 'done' ? step.outcome : undefined;
+  return {
+    step: id,
+    status: statusOf(step),
+    attempts: step.attempts,
+    startedAt: step.startedAt,
+    at: outcome?.at,
+    summary: outcome?.summary,
+    ...(outcome && sized(outcome.result)),
+    evidence: outcome ? evidenceOf(step).map((piece) => ('file' in piece ? plainEvidence(piece) : piece)) : [],
+    effects: [...(step.effects?.values() ?? [])].map(({ name, key, status, result }) => ({
+      name,
+      key,
+      status: status !== 'intent' ? status : step.status === 'running' && step.blockers === 0 ? 'running' : 'unknown',
+      result: status === 'done' ? sized(result).result : undefined,
+    })),
+    error: step.error,
+    redone: step.redone,
+    stale: state.stale.get(id),
+  };
+}
