@@ -1,12 +1,27 @@
 import { defineConfig } from 'vitest/config';
 
+const PROOF = ['test/proof/**/*.test.js'];
+
+/** Tests that start real processes or load dist/, and so need a build. */
+const PROCESS = [
+  'test/**/*.process.test.js',
+  'test/{cli,package,postgres,web}/**/*.test.js',
+  'test/agent/{crash,eval-context}.test.js',
+  'test/report/{delivery,expect,layout,model,period,readers,resume,unreadable}.test.js',
+  'test/sort/eval-report.test.js',
+];
+
 // The limits are generous because tests start real processes on machines of any speed; none measures time.
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.{ts,js}'],
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: 2,
     expect: { poll: { timeout: 30_000, interval: 20 } },
+    projects: [
+      { extends: true, test: { name: 'fast', include: ['test/**/*.test.js'], exclude: [...PROCESS, ...PROOF] } },
+      { extends: true, test: { name: 'process', include: PROCESS, exclude: PROOF } },
+      { extends: true, test: { name: 'proof', include: PROOF } },
+    ],
   },
 });

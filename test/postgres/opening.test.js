@@ -32,7 +32,9 @@ describe.skipIf(lacksPostgres())('opening a database', () => {
     await add(stores[0], 'a');
     expect(await stores[3].read('a')).toEqual([first('a')]);
     const numbers = (await sql(url, 'select number from stepledger.migrations order by 1')).map((row) => row.number);
-    expect(numbers).toEqual(readdirSync('src/checkpoint/store/postgres/migrations').map((name) => Number.parseInt(name, 10)));
+    expect(numbers).toEqual(
+      readdirSync('src/checkpoint/store/postgres/migrations').map((name) => Number.parseInt(name, 10)),
+    );
   });
 
   test('a newer schema is refused by its number', async () => {

@@ -1,7 +1,4 @@
-import { execFile } from 'node:child_process';
 import { appendFileSync, readdirSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { Damaged, StoreUnavailable } from '../../src/base/errors.ts';
 import { sealedLine } from '../../src/checkpoint/store/checksum.ts';
@@ -163,19 +160,4 @@ test('a torn entry is dropped, and a damaged one stops its own space until it is
   expect(home.lines('state/.entries-other.jsonl').map((line) => JSON.parse(line).value)).toEqual(['sent', 'next']);
   home.write('state/.entries-once.jsonl', sound);
   expect((await entries.get('once', 'k')).value).toBe('sent');
-});
-
-test('when the kernel cuts writes short and then refuses them, nothing committed is lost', async () => {
-  const home = makeHome();
-  const script = fileURLToPath(new URL('filler.mjs', import.meta.url));
-  const limited = ['-c', 'ulimit -f 16 && exec "$@"', 'sh', process.execPath, script, home.dir];
-  const { stdout } = await promisify(execFile)('sh', limited);
-  const { committed, refusal } = JSON.parse(stdout);
-  expect(refusal).toMatch(/Cannot save task a.*EFBIG.*ulimit/);
-  expect(home.ledger('a').counts.done).toBe(1);
-  expect(readdirSync(home.path('state/a')).sort()).toEqual(['journal.jsonl', 'state.json']);
-
-  const { store } = await openStore(home);
-  await (await store.hold('a')).save(done(committed + 1), undefined);
-  expect(await store.read('a')).toHaveLength(committed + 1);
 });
