@@ -2,7 +2,8 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { formatDuration, parseDuration } from '../../base/duration.ts';
-import { clip } from './context/text.ts';
+import { clip } from '../../base/text.ts';
+import { abridge } from './context/text.ts';
 import { type Limits, limitsSchema } from './input.ts';
 import type { Repeat, Round, Spent, State, Turn } from './state.ts';
 
@@ -75,7 +76,7 @@ export async function holdForBudget(turn: Turn): Promise<void> {
 export async function holdIfStuck(turn: Turn): Promise<Pick<State, 'failures' | 'repeats'> & { told?: string }> {
   const { failures, repeats, stuck, round } = turn.context.state;
   if (!stuck && failures < (limitsOf(turn).failures ?? 0)) return { failures, repeats };
-  const last = clip(round?.results.at(-1)?.text ?? round?.text ?? '', 400);
+  const last = abridge(round?.results.at(-1)?.text ?? round?.text ?? '', 400);
   const why =
     stuck ?? `The budget for failures is used up: nothing succeeded in ${failures} rounds in a row. Last: ${last}`;
   const answer = await turn.context.ask('stuck', {
@@ -119,7 +120,7 @@ export function countFailures(
     const error = result.saved ? '' : hash(result.text.replace(/\d+/g, '0'));
     const times = count(hash([name, name === 'finish' ? null : input]), result.error ? error : undefined);
     if (times >= MOST_REPEATS) {
-      stuck = `The same call failed ${times} times: ${name} ${clip(JSON.stringify(input), 300)}\n${clip(result.text, 400)}`;
+      stuck = `The same call failed ${times} times: ${name} ${clip(JSON.stringify(input), 300)}\n${abridge(result.text, 400)}`;
     }
     if (times > 1) result.text += `\nThis same call has now failed ${times} times. Do not repeat it; try another way.`;
   }

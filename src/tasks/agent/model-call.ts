@@ -2,7 +2,7 @@
 import { Fatal, messageOf, RetryAfter } from '../../base/errors.ts';
 import { ContextOverflow, estimateRequest, type ModelReply, type ModelRequest } from '../../steps/define/model-port.ts';
 import { spend } from './budget.ts';
-import { clipTokens } from './context/text.ts';
+import { abridgeTokens } from './context/text.ts';
 import { roomOf, type Turn } from './state.ts';
 
 export type Failure = { kind: 'passing' | 'overflow' | 'lasting'; message: string; wait?: number };
@@ -68,7 +68,7 @@ export async function summarise(turn: Turn, name: string, text: string): Promise
     await remarkOnce(turn, `${name}-failed`, `Went on without a summary. ${answer.failure.message}`);
     return undefined;
   }
-  return clipTokens(answer.reply.text.trim(), Math.min(MOST_SUMMARY_TOKENS, roomOf(turn) * 0.06)) || undefined;
+  return abridgeTokens(answer.reply.text.trim(), Math.min(MOST_SUMMARY_TOKENS, roomOf(turn) * 0.06)) || undefined;
 }
 
 /** A bare `remark` would be added again each time the turn starts over. */

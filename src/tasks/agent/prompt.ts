@@ -2,10 +2,11 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { clip } from '../../base/text.ts';
 import type { Json } from '../../checkpoint/records.ts';
 import type { ModelRequest } from '../../steps/define/model-port.ts';
 import { describeBudget } from './budget.ts';
-import { clip, clipTokens, enclose } from './context/text.ts';
+import { abridgeTokens, enclose } from './context/text.ts';
 import { type Window, windowMessages } from './context/window.ts';
 import { roomOf, type Turn } from './state.ts';
 import type { Tool } from './tool.ts';
@@ -36,7 +37,7 @@ export async function systemPrompt(turn: Turn, tools: readonly Tool[], instructi
     Rules: RULES.map((rule) => `- ${rule}`).join('\n'),
     Tools: `${tools.map(({ name }) => name).join(', ')}.\nCalls in one reply run in order, and reads run side by side.`,
     Instructions: instructions,
-    'AGENTS.md': clipTokens(guides.map((guide) => guide.trim()).join('\n\n'), roomOf(turn) * 0.2),
+    'AGENTS.md': abridgeTokens(guides.map((guide) => guide.trim()).join('\n\n'), roomOf(turn) * 0.2),
   };
   const filled = Object.entries(sections).filter(([, text]) => text.trim());
   return context.models.redact(filled.map(([name, text]) => `# ${name}\n${text.trim()}`).join('\n\n'));
@@ -59,7 +60,7 @@ async function snapshot(turn: Turn, tools: readonly Tool[]): Promise<string> {
     `Budget left: ${describeBudget(turn)}`,
     ...(input.verify ? [`Checked at finish: ${JSON.stringify(input.verify)}`] : []),
     `Plan:${plan.map(({ status, content }) => `\n- [${status}] ${content}`).join('') || ' none yet'}`,
-    notes ? `Notes (${MEMORY}):\n${clipTokens(notes, Math.min(4000, roomOf(turn) * 0.1))}` : 'Notes: none yet',
+    notes ? `Notes (${MEMORY}):\n${abridgeTokens(notes, Math.min(4000, roomOf(turn) * 0.1))}` : 'Notes: none yet',
   ];
   if (context.restarts !== context.state.restarts) {
     lines.push(`The task was interrupted and has resumed.${stale.length ? '' : ' The files you wrote are unchanged.'}`);

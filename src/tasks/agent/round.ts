@@ -1,8 +1,9 @@
 // Answers every tool call of one reply.
 import { z } from 'zod';
+import { clip } from '../../base/text.ts';
 import type { ToolCall } from '../../steps/define/model-port.ts';
 import { condenseResult } from './context/results.ts';
-import { clip, enclose } from './context/text.ts';
+import { enclose } from './context/text.ts';
 import { remarkOnce } from './model-call.ts';
 import type { Result, Turn } from './state.ts';
 import { type Call, failed, orFailure, seekApproval, type Tool } from './tool.ts';

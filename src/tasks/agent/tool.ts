@@ -6,7 +6,7 @@ import { messageOf } from '../../base/errors.ts';
 import type { EffectOptions } from '../../steps/define/context.ts';
 import { spend } from './budget.ts';
 import { capResult } from './context/results.ts';
-import { clip } from './context/text.ts';
+import { abridge } from './context/text.ts';
 import type { Result, Turn } from './state.ts';
 
 const LONGEST_APPROVAL = 15_000;
@@ -124,7 +124,7 @@ export async function seekApproval({ turn, name }: Call, what: string): Promise<
   // The ledger cuts a long question short, and nobody should approve what they cannot see.
   if (what.length > LONGEST_APPROVAL) {
     const saved = await workspace.saveOutput(`${context.turn}-${name}-approval`, what);
-    shown = `Read all of this in ${workspace.folder}/${saved} before you answer.\n${clip(what, LONGEST_APPROVAL)}`;
+    shown = `Read all of this in ${workspace.folder}/${saved} before you answer.\n${abridge(what, LONGEST_APPROVAL)}`;
   }
   const approved = await context.ask(`${name}-approval`, { what: shown, answer: z.boolean() });
   return approved ? undefined : failed('A person refused this call, and it did not run. Find another way.');

@@ -1,6 +1,7 @@
 // The boundary for file tools: out/<id>/ to read and write, materials/ to read, and nothing else.
-import { lstat, mkdir, readdir, readFile, realpath, stat, writeFile } from 'node:fs/promises';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { mkdir, readdir, readFile, realpath, stat, writeFile } from 'node:fs/promises';
+import { join, posix, relative, resolve, sep } from 'node:path';
+import { within } from '../../base/paths.ts';
 
 /** The agent's records. The model may read them, and neither its tools nor its sandbox can change them. */
 export const RECORDS = '.agent';
@@ -12,18 +13,7 @@ export const LARGEST_FILE = 50 * 1024 * 1024;
 /** `name` is how the model refers to it, and `real` is where it is, with no link left in the path. */
 export type Place = { name: string; real: string; writable: boolean };
 
-function below(root: string, path: string): string | undefined {
-  const rest = relative(root, path);
-  return rest === '..' || rest.startsWith(`..${sep}`) || isAbsolute(rest) ? undefined : rest.replaceAll(sep, '/');
-}
-
-/** Like realpath, for a path whose end may not exist yet. Undefined for a link to nowhere. */
-async function followLinks(path: string): Promise<string | undefined> {
-  const real = await realpath(path).catch(() => undefined);
-  if (real || (await lstat(path).catch(() => undefined))) return real;
-  const parent = await followLinks(dirname(path));
-  return parent && join(parent, basename(path));
-}
+const nameIn = (root: string, path: string): string => relative(root, path).replaceAll(sep, '/');
 
 export class Workspace {
   private constructor(
@@ -43,16 +33,15 @@ export class Workspace {
 
   /** Throws, in words for the model, if the path leads out of reach. */
   async locate(path: string, purpose: 'read' | 'write' = 'read'): Promise<Place> {
-    const lexical = resolve(this.root, path);
-    const inside = below(this.root, lexical);
-    const fromHome = [MATERIALS, this.folder].some((start) => inside === start || inside?.startsWith(`${start}/`));
-    const real = path.length > 4096 ? undefined : await followLinks(fromHome ? join(this.home, `${inside}`) : lexical);
-    const own = real && below(this.root, real);
-    const given = real && below(this.materials, real);
-    if (!real || (own === undefined && given === undefined)) {
+    const given = nameIn(this.root, resolve(this.root, path));
+    const fromHome = [MATERIALS, this.folder].some((start) => `${given}/`.startsWith(`${start}/`));
+    const wanted = resolve(fromHome ? this.home : this.root, given);
+    const [own, material] = path.length > 4096 ? [] : [this.root, this.materials].map((root) => within(root, wanted));
+    const real = own ?? material;
+    if (!real) {
       throw new Error(`${path} is out of reach. Only the workspace and materials/ can be used, and links into them.`);
     }
-    const name = own ?? `${MATERIALS}/${given}`.replace(/\/$/, '');
+    const name = own ? nameIn(this.root, real) : posix.join(MATERIALS, nameIn(this.materials, real));
     const writable = ![RECORDS, MATERIALS].includes(name.toLowerCase().split('/')[0] ?? '');
     if (purpose === 'write' && !writable) throw new Error(`${name} is read-only. Write elsewhere in the workspace.`);
     return { name, real, writable };

@@ -1,8 +1,10 @@
 // The first three layers, each on one tool result: cap it, drop noise, summarise it.
+
+import { clip } from '../../../base/text.ts';
 import { estimateTokens } from '../../../steps/define/model-port.ts';
 import { summarise } from '../model-call.ts';
 import { type Result, roomOf, type Turn } from '../state.ts';
-import { clip, clipTokens, dropNoise, enclose, numberedSentences } from './text.ts';
+import { abridge, abridgeTokens, dropNoise, enclose, numberedSentences } from './text.ts';
 
 const MOST_TOKENS = 4000;
 /** Characters. Working through more would hold up the daemon. */
@@ -16,16 +18,16 @@ const LARGE = 0.1;
 export function focusOf({ context, plan }: Turn): string {
   if (context.input.strategy !== 'task-aware') return '';
   const item = plan.find(({ status }) => status === 'in_progress') ?? plan.find(({ status }) => status === 'pending');
-  return `Goal: ${clip(context.goal, 2000)}${item ? `\nCurrent item: ${item.content}` : ''}\n`;
+  return `Goal: ${abridge(context.goal, 2000)}${item ? `\nCurrent item: ${item.content}` : ''}\n`;
 }
 
 /** `exact` text may be quoted back in an edit, so nothing in it is tidied. A result that loses text is saved first. */
 export async function capResult(turn: Turn, name: string, { text, error }: Result, exact = false): Promise<Result> {
   const { models, input } = turn.context;
-  const whole = clip(models.redact(text), MOST_SAVED);
+  const whole = abridge(models.redact(text), MOST_SAVED);
   const room = roomOf(turn);
   const tidy = exact || input.strategy === 'none' ? whole : models.redact(dropNoise(whole));
-  const shown = clipTokens(tidy, Math.min(MOST_TOKENS, room * CAP));
+  const shown = abridgeTokens(tidy, Math.min(MOST_TOKENS, room * CAP));
   const saved = shown === tidy ? undefined : await turn.workspace.saveOutput(`${turn.context.turn}-${name}`, whole);
   return { text: shown, ...(error && { error }), ...(saved && { saved }) };
 }
@@ -40,9 +42,9 @@ export async function condenseResult(turn: Turn, name: string, result: Result): 
   if (estimateTokens(whole) <= room * LARGE) return result;
 
   const focus = focusOf(turn);
-  const source = clipTokens(whole, room * 0.5);
+  const source = abridgeTokens(whole, room * 0.5);
   const middle =
-    source === whole ? [] : numberedSentences(clip(whole, MOST_SEARCHED), focus, 20).map((line) => clip(line, 200));
+    source === whole ? [] : numberedSentences(abridge(whole, MOST_SEARCHED), focus, 20).map((line) => clip(line, 200));
   const summary = await summarise(
     turn,
     `summary-${name}`,
@@ -51,5 +53,5 @@ export async function condenseResult(turn: Turn, name: string, result: Result): 
   );
   if (!summary) return result;
   const saved = result.saved ?? (await workspace.saveOutput(`${context.turn}-${name}`, whole));
-  return { ...result, saved, text: `Summary: ${summary}\n\nHead and tail:\n${clipTokens(result.text, 120)}` };
+  return { ...result, saved, text: `Summary: ${summary}\n\nHead and tail:\n${abridgeTokens(result.text, 120)}` };
 }

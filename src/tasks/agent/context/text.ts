@@ -2,8 +2,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import { estimateTokens } from '../../../steps/define/model-port.ts';
 
-/** The head and the tail, `most` characters in all. */
-export function clip(text: string, most: number): string {
+/** The head and the tail, `most` characters in all, for output whose end says as much as its start. */
+export function abridge(text: string, most: number): string {
   if (text.length <= most) return text;
   const head = Math.ceil(most * 0.6);
   const tail = Math.floor(most) - head;
@@ -14,7 +14,7 @@ export function clip(text: string, most: number): string {
 const charsFor = (text: string, tokens: number): number =>
   Math.floor((tokens * text.length) / Math.max(1, estimateTokens(text)));
 
-export const clipTokens = (text: string, tokens: number): string => clip(text, charsFor(text, tokens));
+export const abridgeTokens = (text: string, tokens: number): string => abridge(text, charsFor(text, tokens));
 
 /** Drops what a terminal would not show, and folds runs of one line. */
 export function dropNoise(text: string): string {

@@ -1,10 +1,12 @@
 // The last layer: which rounds are sent whole, and what stands in for the older ones.
+
+import { clip } from '../../../base/text.ts';
 import { estimateTokens, type ModelMessage } from '../../../steps/define/model-port.ts';
 import { summarise } from '../model-call.ts';
 import { type Context, type Digest, type Fact, type Round, roomOf, type Turn } from '../state.ts';
 import { TRAJECTORY } from '../workspace.ts';
 import { focusOf } from './results.ts';
-import { clip, clipTokens, enclose, numberedSentences } from './text.ts';
+import { abridge, abridgeTokens, enclose, numberedSentences } from './text.ts';
 
 /** `rounds` starts with the one numbered `from`, and ends with the latest. */
 export type Window = { from: number; rounds: Round[]; digests: Digest[] };
@@ -67,7 +69,8 @@ export const windowTokens = (window: Window): number => sum(window.rounds) + est
 /** What must outlive the rounds whatever the summary says. */
 function factsOf({ told, text, calls, results }: Round, focus: string): Fact[] {
   const facts: Fact[] = [];
-  const add = (kind: Fact['kind'], words: string) => facts.push({ kind, text: clip(words, 300).replace(/\s+/g, ' ') });
+  const add = (kind: Fact['kind'], words: string) =>
+    facts.push({ kind, text: abridge(words, 300).replace(/\s+/g, ' ') });
   if (told) add('said', `The user said: ${told}`);
   if (text.trim()) add('said', `You said: ${text}`);
   for (const [index, { name, input }] of calls.entries()) {
@@ -113,7 +116,7 @@ function transcript(rounds: Round[], tokens: number): string {
     .sort((a, b) => a.size - b.size);
   for (const [done, { index, line, size }] of bySize.entries()) {
     const share = Math.min(size, left / (lines.length - done));
-    lines[index] = share < size ? clipTokens(line, share) : line;
+    lines[index] = share < size ? abridgeTokens(line, share) : line;
     left -= share;
   }
   return lines.join('\n');
