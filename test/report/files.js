@@ -151,16 +151,3 @@ export const slack = (...posts) =>
     null,
     2,
   );
-
-/** Node has decoders only, so this looks each character up among all that the decoder can give. */
-export function encode(text, encoding) {
-  const decoded = (bytes) => new TextDecoder(encoding).decode(Uint8Array.from(bytes), { stream: true });
-  const table = new Map();
-  for (let first = 0; first < 256; first++) {
-    table.set(decoded([first]), [first]);
-    for (let second = 0x40; encoding === 'gbk' && first > 0xa0 && second < 0xff; second++) {
-      table.set(decoded([first, second]), [first, second]);
-    }
-  }
-  return Buffer.from([...text].flatMap((letter) => table.get(letter)));
-}

@@ -1,6 +1,7 @@
+import { encode } from 'iconv-lite';
 import { describe, expect, test } from 'vitest';
 import { sortFile } from '../../dist/tasks/weekly-report/sort-file.js';
-import { docx, eml, encode, pdf, slack, xlsx } from './files.js';
+import { docx, eml, pdf, slack, xlsx } from './files.js';
 
 const read = (file, content, more) =>
   sortFile({ file, bytes: Buffer.from(content), today: '2026-10-31', timezone: 'UTC', forModel: false, ...more });
@@ -28,7 +29,8 @@ describe('text gives the same items however it was saved', () => {
     ['Windows-1252', ENGLISH, (text) => encode(text, 'windows-1252')],
     ['Windows-1252 that is also valid GBK', '- Fixed the configuração page\n', (text) => encode(text, 'windows-1252')],
     ['GBK', CHINESE, (text) => encode(text, 'gbk')],
-    ['GBK with one Chinese word', '- Fixed 登录 for everyone\n', (text) => encode(text, 'gbk')],
+    ['Big5', '# 本週工作\n- 已修復登入逾時的問題\n', (text) => encode(text, 'big5')],
+    ['UTF-8 that is plain ASCII for 300 kB', `${'\n'.repeat(300_000)}- Fixed the café\n`, (text) => text],
   ])('%s', async (_name, text, save) => {
     const clean = await itemsOf('notes.md', text);
     expect(clean).toHaveLength(text.match(/^- /gm).length);

@@ -9,6 +9,23 @@ export const addDays = (day: string, days: number): string =>
 
 export const daysBetween = (from: string, to: string): number => Math.round((Date.parse(to) - Date.parse(from)) / DAY);
 
+/** The ISO text of a day, or undefined if the calendar has no such day. */
+export function dayOf(year: number, month: number, day: number): string | undefined {
+  if (year < 1970 || year > 2199) return undefined;
+  const date = new Date(Date.UTC(year, month - 1, day));
+  return date.getUTCMonth() === month - 1 && date.getUTCDate() === day ? date.toISOString().slice(0, 10) : undefined;
+}
+
+export const yearOf = (day: string): number => Number(day.slice(0, 4));
+
+/** That month and day, in whichever year puts it closest to `anchor`. */
+export function nearest(month: number, day: number, anchor: string): string | undefined {
+  const distance = (other: string): number => Math.abs(daysBetween(anchor, other));
+  return [0, -1, 1]
+    .flatMap((step) => dayOf(yearOf(anchor) + step, month, day) ?? [])
+    .sort((a, b) => distance(a) - distance(b))[0];
+}
+
 /** The day that an instant falls on in a time zone. */
 export const dayIn = (ms: number, timeZone: string): string => new Date(ms).toLocaleDateString('sv-SE', { timeZone });
 

@@ -2,15 +2,16 @@ import { realpath, stat } from 'node:fs/promises';
 import { isAbsolute, join, posix } from 'node:path';
 import { z } from 'zod';
 import { invalid, messageOf } from '../../base/errors.ts';
+import { within } from '../../base/paths.ts';
 import type { PrepareContext } from '../../steps/define/definition.ts';
 import { type Days, dayIn, weekAround, weekName } from './days.ts';
-import { isInside, MATERIALS } from './materials.ts';
+import { MATERIALS } from './materials.ts';
 import { pinPeriod } from './period.ts';
 import type { Language } from './sort/document.ts';
 
 const day = z.iso.date('must be a day such as 2026-10-26');
 const who = z.string().trim().min(1).max(200);
-const within = z
+const duration = z
   .string()
   .regex(/^(?:\d{1,4}(?:\.\d{1,3})?(?:ms|[wdhms])){1,6}$/, 'must be a duration such as 30m, 4h or 2d')
   .refine((text) => !/\d{4}(?:\.\d+)?w/.test(text), 'must be under 1000 weeks');
@@ -27,12 +28,12 @@ export const inputSchema = z.strictObject({
   to: day.optional().describe('The last day, in place of week'),
   language: z.enum(['en', 'zh']).optional().describe('By default that of the materials'),
   expect: z
-    .array(z.union([pattern, z.strictObject({ pattern, who: who.optional(), within: within.optional() })]))
+    .array(z.union([pattern, z.strictObject({ pattern, who: who.optional(), within: duration.optional() })]))
     .max(100)
     .optional()
     .describe('Patterns of files that must be in the folder, such as minutes/*.md'),
   approve: z
-    .union([z.boolean(), z.strictObject({ who: who.optional(), within: within.optional() })])
+    .union([z.boolean(), z.strictObject({ who: who.optional(), within: duration.optional() })])
     .optional()
     .describe('Show the draft and wait for a yes before delivering'),
   deliver: z.array(z.string()).max(50).optional().describe('Names of configured channels'),
@@ -76,8 +77,7 @@ async function checkFolder(given: string, home: string): Promise<string> {
     }
     throw refuse('does not exist', `Put the week's files in ${join(home, MATERIALS, folder)}, or name another folder.`);
   });
-  if (!isInside(await realpath(join(home, MATERIALS)), real))
-    throw refuse(`is a link that leads outside ${MATERIALS}/`);
+  if (!within(join(home, MATERIALS), real)) throw refuse(`is a link that leads outside ${MATERIALS}/`);
   if (!(await stat(real)).isDirectory()) throw refuse('is a file, not a folder');
   return folder;
 }

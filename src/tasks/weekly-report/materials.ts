@@ -1,8 +1,8 @@
 // What is in the folder, as far as that can be told without opening a file.
-import { access, constants, readdir, realpath, stat } from 'node:fs/promises';
-import { isAbsolute, join, posix, relative, sep } from 'node:path';
-import { formatOf, isPassedOver } from './read/formats.ts';
-import { refusalOf } from './read/index.ts';
+import { access, constants, readdir, stat } from 'node:fs/promises';
+import { join, posix } from 'node:path';
+import { within } from '../../base/paths.ts';
+import { formatOf, isPassedOver, refusalOf } from './read/formats.ts';
 import type { Problem } from './read/unreadable.ts';
 
 export const MATERIALS = 'materials';
@@ -10,18 +10,13 @@ export const MATERIALS = 'materials';
 /** Relative to the home. */
 export const pathOf = (folder: string, file = '.'): string => posix.join(MATERIALS, folder, file);
 
-export function isInside(root: string, path: string): boolean {
-  const way = relative(root, path);
-  return way.split(sep)[0] !== '..' && !isAbsolute(way);
-}
-
 /** Why a file will not be opened, or else the users.json that it is read with. */
 export type Look = { refusal?: Problem; users?: string };
 
 async function refusalAt(home: string, path: string): Promise<Problem | undefined> {
   try {
-    const real = await realpath(join(home, path));
-    if (!isInside(await realpath(join(home, MATERIALS)), real)) return { reason: 'outside' };
+    const real = within(join(home, MATERIALS), join(home, path));
+    if (!real) return { reason: 'outside' };
     const found = await stat(real);
     if (!found.isFile()) return { reason: 'not-a-file' };
     await access(real, constants.R_OK);

@@ -7,7 +7,6 @@ import { type JobInput, type JobName, type JobResult, runJob } from './apart/job
 import type { Pool } from './apart/pool.ts';
 import { candidatesFor } from './earlier.ts';
 import type { Input } from './input.ts';
-import { decode } from './read/decode.ts';
 import { Unreadable } from './read/unreadable.ts';
 import type { Counts, FileResult, Report } from './report.ts';
 
@@ -95,7 +94,8 @@ export async function deliverReport(
 ): Promise<Delivery> {
   const { id, input, item: channel, results, readFile, send } = context;
   if (input.approve && results.approve !== true) return { sent: false, parts: 0 };
-  const markdown = await decode(await readFile(outPath(id, 'md')));
+  const { decode } = await import('./read/decode.ts');
+  const markdown = decode(await readFile(outPath(id, 'md')));
   const { messageOf } = await import('./render/message.ts');
   const { parts } = await send('report', channel, messageOf(results.compose, markdown, await rendered(context, pool)));
   return { sent: true, parts };

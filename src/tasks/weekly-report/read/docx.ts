@@ -16,7 +16,7 @@ const STYLES = [
 
 /** A Word file has no lines, so `line` counts its paragraphs. */
 export async function readDocx(buffer: Buffer): Promise<Block[]> {
-  await checkOfficeFile(buffer);
+  checkOfficeFile(buffer);
   const { value } = await mammoth.convertToHtml(
     { buffer },
     {

@@ -8,17 +8,17 @@ import { Unreadable } from './unreadable.ts';
 const SEALED = /^(?:multipart\/encrypted|application\/(?:x-)?pkcs7-mime)/i;
 
 /** A mail that went through an editor may have a mark, be UTF-16 or end its lines in CR, and so hide its headers. */
-async function sourceOf(bytes: Buffer): Promise<Buffer | string> {
+function sourceOf(bytes: Buffer): Buffer | string {
   const marked = /^(?:efbbbf|fffe|feff)/.test(bytes.subarray(0, 3).toString('hex'));
   if (!marked && !bytes.subarray(0, 4).includes(0) && bytes.includes('\n')) return bytes;
-  return (await decode(bytes)).replace(/(charset="?)[\w-]+(?![\s\S]{0,200}(?:base64|quoted-printable))/gi, '$1utf-8');
+  return decode(bytes).replace(/(charset="?)[\w-]+(?![\s\S]{0,200}(?:base64|quoted-printable))/gi, '$1utf-8');
 }
 
 export async function readEml(bytes: Buffer, timezone: string): Promise<Reading> {
-  const source = await sourceOf(bytes);
+  const source = sourceOf(bytes);
   let mail = await PostalMime.parse(source);
   // The body is not in the encoding that it declares, or it declares none.
-  if (mail.text?.includes('\ufffd') && typeof source !== 'string') mail = await PostalMime.parse(await decode(bytes));
+  if (mail.text?.includes('\ufffd') && typeof source !== 'string') mail = await PostalMime.parse(decode(bytes));
   if (!mail.from && !mail.subject && !mail.date) throw new Unreadable('corrupt', 'no mail headers');
   if (SEALED.test(mail.headers.find(({ key }) => key === 'content-type')?.value ?? '')) {
     throw new Unreadable('encrypted');

@@ -1,3 +1,5 @@
+import { LIMITS, type Problem } from './unreadable.ts';
+
 export type Format = 'markdown' | 'text' | 'csv' | 'json' | 'html' | 'eml' | 'xlsx' | 'docx' | 'pdf';
 
 const ENDINGS: Readonly<Record<Format, readonly string[]>> = {
@@ -17,7 +19,7 @@ const PASSED_OVER =
   /^(?:\.|~\$|~.*\.tmp$|#.*#$)|(?:~|\.(?:swp|tmp|crdownload|part)|:zone\.identifier)$|^(?:thumbs\.db|ehthumbs\.db|desktop\.ini|icon\r|__macosx|\$recycle\.bin|@eadir|system volume information)$/i;
 
 /** `notes 2026.10.26` has no ending. */
-export const endingOf = (file: string): string => /\.([a-z][a-z\d]*|7z)$/i.exec(file)?.[1]?.toLowerCase() ?? '';
+const endingOf = (file: string): string => /\.([a-z][a-z\d]*|7z)$/i.exec(file)?.[1]?.toLowerCase() ?? '';
 
 export function formatOf(file: string): Format | undefined {
   const ending = endingOf(file);
@@ -25,3 +27,11 @@ export function formatOf(file: string): Format | undefined {
 }
 
 export const isPassedOver = (file: string): boolean => file.split('/').some((part) => PASSED_OVER.test(part));
+
+/** What the name and the size alone rule out. */
+export function refusalOf(file: string, size: number): Problem | undefined {
+  if (size > LIMITS.fileBytes) return { reason: 'too-large' };
+  if (formatOf(file)) return undefined;
+  const ending = endingOf(file);
+  return /^(?:doc|xls)$/.test(ending) ? { reason: 'old-office' } : { reason: 'unsupported', detail: `.${ending}` };
+}

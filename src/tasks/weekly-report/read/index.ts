@@ -1,8 +1,8 @@
 import { messageOf } from '../../../base/errors.ts';
 import type { Block, Document } from '../sort/document.ts';
 import { decode } from './decode.ts';
-import { endingOf, type Format, formatOf } from './formats.ts';
-import { LIMITS, type Problem, Unreadable } from './unreadable.ts';
+import { type Format, formatOf, refusalOf } from './formats.ts';
+import { type Problem, Unreadable } from './unreadable.ts';
 
 export interface Reading extends Document {
   /** Set if a part of the file was left out. */
@@ -23,32 +23,24 @@ const prose = async (text: string, markdown: boolean): Promise<Block[]> =>
   (await import('../sort/index.ts')).parseText(text, { markdown });
 
 async function plainText({ bytes }: Source): Promise<Block[]> {
-  const text = await decode(bytes);
+  const text = decode(bytes);
   const csv = text.includes('\t') ? await import('./csv.ts') : undefined;
   return csv?.isTabbedTable(text) ? csv.readCsv(text) : prose(text, false);
 }
 
 /** Each loads its library when the first file of its kind is met. */
 const READERS: Readonly<Record<Format, Reader>> = {
-  markdown: async ({ bytes }) => prose(await decode(bytes), true),
+  markdown: async ({ bytes }) => prose(decode(bytes), true),
   text: plainText,
-  csv: async ({ bytes }) => (await import('./csv.ts')).readCsv(await decode(bytes)),
-  html: async ({ bytes }) => (await import('./html.ts')).readHtml(await decode(bytes)),
+  csv: async ({ bytes }) => (await import('./csv.ts')).readCsv(decode(bytes)),
+  html: async ({ bytes }) => (await import('./html.ts')).readHtml(decode(bytes)),
   eml: async ({ bytes, timezone }) => (await import('./eml.ts')).readEml(bytes, timezone),
   xlsx: async ({ bytes }) => (await import('./xlsx.ts')).readXlsx(bytes),
   docx: async ({ bytes }) => (await import('./docx.ts')).readDocx(bytes),
   pdf: async ({ bytes }) => (await import('./pdf.ts')).readPdf(bytes),
   json: async ({ file, bytes, timezone, users }) =>
-    (await import('./json.ts')).readJson(file, await decode(bytes), timezone, users?.toString()),
+    (await import('./json.ts')).readJson(file, decode(bytes), timezone, users?.toString()),
 };
-
-/** What the name and the size alone rule out. */
-export function refusalOf(file: string, size: number): Problem | undefined {
-  if (size > LIMITS.fileBytes) return { reason: 'too-large' };
-  if (formatOf(file)) return undefined;
-  const ending = endingOf(file);
-  return /^(?:doc|xls)$/.test(ending) ? { reason: 'old-office' } : { reason: 'unsupported', detail: `.${ending}` };
-}
 
 /** Reads a file in this process, with no limit on time or memory. Throws Unreadable if the file is at fault. */
 export async function readDocument(file: string, bytes: Buffer, options: ReadOptions = {}): Promise<Reading> {

@@ -48,7 +48,7 @@ function textOf(cell: unknown): string {
 
 /** Hidden sheets are left out: their owner does not mean them to be seen. */
 export async function readXlsx(bytes: Buffer): Promise<Block[]> {
-  await checkOfficeFile(bytes);
+  checkOfficeFile(bytes);
   const sheets = await readWorkbook(bytes);
   const layouts = layoutsOf(bytes);
   return sheets

@@ -1,8 +1,9 @@
+import { clip } from '../../../base/text.ts';
 import type { DateReader } from './dates/reader.ts';
 import { isDeadline, itemDate } from './dates/roles.ts';
 import type { Item, Place, Row, Section, Span } from './document.ts';
 import { ownerIn } from './people.ts';
-import { clip, quoteInRow } from './quote.ts';
+import { quoteInRow } from './quote.ts';
 import { referencesIn } from './references.ts';
 import type { Role } from './words/headings.ts';
 
@@ -57,12 +58,10 @@ export class Findings {
   }
 
   add({ section, text: whole, place, quote, links, known = {} }: Finding, scope: Scope): Item | undefined {
-    const clipped = clip(whole, LONGEST_TEXT);
-    const text =
-      clipped
-        .replace(/\s+/g, ' ')
-        .replace(/(?:[,，;；:： ]| [-–—]){1,4}$/, '')
-        .trim() + (clipped === whole ? '' : '…');
+    const text = clip(whole, LONGEST_TEXT)
+      .replace(/\s+/g, ' ')
+      .replace(/(?:[,，;；:： ]| [-–—]){1,4}$/, '')
+      .trim();
     const cited = scope.place ?? place;
     const source = isRow(cited) ? quoteInRow(cited, quote) : { quote, lineOffset: 0 };
     if (!/[\p{L}\p{N}]/u.test(text) || !source.quote) return undefined;

@@ -1,7 +1,11 @@
+import { clip } from '../../../base/text.ts';
 import type { Row } from './document.ts';
 
 const LONGEST = 1000;
 const PROBE = 10;
+
+/** A quote is in its source letter for letter, so it goes without the ellipsis. */
+const opening = (line: string): string => (line.length > LONGEST ? clip(line, LONGEST).slice(0, -1) : line);
 
 /**
  * Cuts the quotes for a line's pieces out of its source, in order. Each is a slice of one source line, so it is in
@@ -19,12 +23,11 @@ export class Quoter {
   /** The first line, for an item that is all of its source. */
   whole(): { quote: string; lineOffset: number } {
     return {
-      quote: clip(
+      quote: opening(
         this.source
           .slice(0, LONGEST + 1)
           .split(/[\r\n]/)
           .find((line) => line.trim()) ?? '',
-        LONGEST,
       ).trim(),
       lineOffset: 0,
     };
@@ -42,7 +45,7 @@ export class Quoter {
       const index = line.indexOf(piece.slice(-length), Math.max(0, found - start + piece.length - length));
       return index < 0 ? -1 : index + Math.min(length, piece.length);
     });
-    const quote = clip(tail < 0 ? line : line.slice(0, tail), LONGEST);
+    const quote = opening(tail < 0 ? line : line.slice(0, tail));
     this.lineOffset += window.slice(0, start).split('\n').length - 1;
     this.at += start + quote.length;
     return quote.trim() ? { quote: quote.trim(), lineOffset: this.lineOffset } : this.whole();
@@ -59,9 +62,4 @@ export function quoteInRow(row: Row, words: string): { quote: string; lineOffset
 function probe(piece: string, find: (length: number) => number): number {
   const long = find(PROBE);
   return long >= 0 || piece.length < 4 ? long : find(4);
-}
-
-/** Never leaves half of a surrogate pair. */
-export function clip(text: string, length: number): string {
-  return text.length <= length ? text : text.slice(0, length).replace(/[\ud800-\udbff]$/, '');
 }

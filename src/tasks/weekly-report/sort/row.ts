@@ -1,5 +1,5 @@
+import { daysBetween } from '../days.ts';
 import { sortLine, speaks } from './clauses.ts';
-import { daysBetween } from './dates/calendar.ts';
 import type { Row, Section, Span } from './document.ts';
 import type { Findings, Scope } from './findings.ts';
 import type { Column, Header } from './header.ts';

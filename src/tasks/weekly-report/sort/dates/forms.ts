@@ -1,5 +1,5 @@
+import { weekNamed } from '../../days.ts';
 import { respell } from '../words/spelling.ts';
-import { mondayOfIsoWeek } from './calendar.ts';
 
 /** A date as written, before its year and the order of its numbers are settled. */
 export interface Written {
@@ -43,7 +43,7 @@ const parts = (
 /** Earlier forms win where two overlap. */
 const FORMS: readonly Form[] = [
   form(`(?<!\\d)${YEAR}[-_ ]?W(\\d\\d?)(?!\\d)`, ([year, week]) => {
-    const [y, m, d] = mondayOfIsoWeek(Number(year), Number(week))?.split('-') ?? [];
+    const [y, m, d] = weekNamed(`${year}-W${week?.padStart(2, '0')}`)?.from.split('-') ?? [];
     return y ? { ...parts(y, m, d), length: 6 } : undefined;
   }),
   form(`(?<!\\d)${YEAR}\\\\?([-/._])(\\d\\d?)\\\\?\\2(\\d\\d?)(?!\\d)`, ([y, , m, d]) => parts(y, m, d)),

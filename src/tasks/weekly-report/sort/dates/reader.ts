@@ -1,5 +1,5 @@
+import { addDays, dayOf, daysBetween, nearest, yearOf } from '../../days.ts';
 import type { Span } from '../document.ts';
-import { addDays, dayOf, daysBetween, nearest, yearOf } from './calendar.ts';
 import { findWritten, type Written } from './forms.ts';
 
 export interface Found {

@@ -1,10 +1,11 @@
 // Dates that stand apart from their section's heading: a `Date:` field, a sign-off, the heading before.
+
+import { addDays } from '../../days.ts';
 import type { Span } from '../document.ts';
 import { bare, splitPrefix } from '../label.ts';
 import type { Node } from '../outline.ts';
 import { FIELDS } from '../words/columns.ts';
 import { lookUp } from '../words/pattern.ts';
-import { addDays } from './calendar.ts';
 import type { DateReader } from './reader.ts';
 import { headingDate } from './roles.ts';
 

@@ -1,5 +1,5 @@
+import { addDays, daysBetween, nearest } from '../../days.ts';
 import type { SortedFile, Span } from '../document.ts';
-import { addDays, daysBetween, nearest } from './calendar.ts';
 
 const folderOf = (file: string): string => file.slice(0, file.lastIndexOf('/') + 1);
 
