@@ -2,7 +2,8 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { openModelServer } from '../test/support/model-wire.js';
-import { median, withDaemon, withHome } from './rig/daemon.mjs';
+import { withDaemon, withHome } from './rig/daemon.mjs';
+import { median } from './rig/median.mjs';
 import { atMost, row } from './rig/rows.mjs';
 
 const TURNS = 500;

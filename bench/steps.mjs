@@ -4,7 +4,8 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { inParallel, median, spawnDaemon, timed, withDaemon, withHome } from './rig/daemon.mjs';
+import { inParallel, spawnDaemon, timed, withDaemon, withHome } from './rig/daemon.mjs';
+import { median } from './rig/median.mjs';
 import { atLeast, atMost, row } from './rig/rows.mjs';
 import { TYPES } from './rig/types.mjs';
 

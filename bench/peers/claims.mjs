@@ -4,7 +4,7 @@ import { silentLog } from '../../dist/base/log.js';
 import { realDisk } from '../../dist/checkpoint/store/disk.js';
 import { openPostgresStore } from '../../dist/checkpoint/store/postgres/store.js';
 import { sql } from '../../test/support/postgres.js';
-import { median } from './figures.mjs';
+import { median } from '../rig/median.mjs';
 
 const FINISHED = 100_000;
 const CLAIMS = 300;

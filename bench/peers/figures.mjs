@@ -1,8 +1,4 @@
-// From samples to medians, targets and tables.
-export function median(values) {
-  const sorted = values.toSorted((a, b) => a - b);
-  return (sorted[Math.floor((sorted.length - 1) / 2)] + sorted[Math.floor(sorted.length / 2)]) / 2;
-}
+// From figures to targets and tables.
 
 const COLUMNS = {
   one: '1 × 1,000 (steps/s)',

@@ -7,8 +7,9 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { findPostgres, startPostgres } from '../../test/support/postgres.js';
+import { median } from '../rig/median.mjs';
 import { CONTENDERS } from './contenders.mjs';
-import { median, render, targets } from './figures.mjs';
+import { render, targets } from './figures.mjs';
 import { enterNamespace } from './namespace.mjs';
 import { install, installedSize, versionOf } from './packages.mjs';
 

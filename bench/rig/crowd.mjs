@@ -1,5 +1,6 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { inParallel, median, spawnDaemon, timed, withDaemon } from './daemon.mjs';
+import { inParallel, spawnDaemon, timed, withDaemon } from './daemon.mjs';
+import { median } from './median.mjs';
 
 /** Adds tasks through a real daemon: half wait for an answer, and half are finished. */
 export function crowd(home, tasks) {

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { startPostgres } from '../../test/support/postgres.js';
-import { median, spawnDaemon, withDaemon, withHome } from '../rig/daemon.mjs';
+import { spawnDaemon, withDaemon, withHome } from '../rig/daemon.mjs';
+import { median } from '../rig/median.mjs';
 import { allTasks, lostOrRepeated, strayFiles, unreadableLedgers, wrongDeliveries } from './audit.mjs';
 import { startReceiver } from './receiver.mjs';
 

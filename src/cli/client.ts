@@ -1,7 +1,7 @@
 // Talks to a daemon. It uses node:http, because fetch refuses some ports and cuts off a quiet stream.
 import type { IncomingMessage } from 'node:http';
-import { createInterface } from 'node:readline';
 import { text as readText } from 'node:stream/consumers';
+import type { EventSourceMessage } from 'eventsource-parser';
 import { messageOf } from '../base/errors.ts';
 import { EXIT, Failure } from './failure.ts';
 import { gather } from './pages.ts';
@@ -91,11 +91,17 @@ export class Client {
 
   /** The data of each unnamed server-sent event, until the stream ends or a named one comes. */
   async *events<Data>(path: string, signal: AbortSignal): AsyncGenerator<Data> {
+    const { createParser } = await import('eventsource-parser');
     const input = await this.#send('GET', path, { accept: 'text/event-stream', signal, patience: 0 });
+    const events: EventSourceMessage[] = [];
+    const parser = createParser({ onEvent: (event) => events.push(event) });
     try {
-      for await (const line of createInterface({ input })) {
-        if (line.startsWith('event:')) return;
-        if (line.startsWith('data:')) yield JSON.parse(line.slice('data:'.length));
+      for await (const text of input.setEncoding('utf8')) {
+        parser.feed(text);
+        for (const { event, data } of events.splice(0)) {
+          if (event) return;
+          yield JSON.parse(data);
+        }
       }
     } catch (error) {
       throw this.#unreachable('GET', error);

@@ -3,8 +3,9 @@ import { formatDuration } from '../base/duration.ts';
 import type { DoneEntry, Ledger, Summary } from '../checkpoint/ledger/schema.ts';
 import type { Evidence, Health, Phase } from '../checkpoint/records.ts';
 import type { TaskView } from '../steps/views/schema.ts';
+import { clipToWidth, table } from './columns.ts';
 import type { Place } from './place.ts';
-import { type Colour, clip, type Line, type Piece, table, tint } from './terminal.ts';
+import { type Colour, type Line, type Piece, tint } from './terminal.ts';
 
 /** A row as a command shows it. Only a command can see that no daemon is there to run a task. */
 export type Row = Omit<Summary, 'health'> & { health: Health | 'orphaned'; holder?: string };
@@ -48,7 +49,7 @@ function quoted(text: string): Line[] {
   const lines = text.trimEnd().split(/\r?\n/);
   const more = lines.length - WHAT_LINES;
   return [
-    ...lines.slice(0, WHAT_LINES).map((line): Line => [tint('dim', '  | '), clip(line, 1000)]),
+    ...lines.slice(0, WHAT_LINES).map((line): Line => [tint('dim', '  | '), clipToWidth(line, 1000)]),
     ...(more > 0 ? [tint('dim', `  | … ${more} more lines; status --json has them all`)] : []),
   ];
 }
@@ -96,11 +97,11 @@ export function remarksOn({ summary, how, stale }: DoneEntry): string {
 function doneRow(entry: DoneEntry, now: number): Piece[] {
   const [first] = entry.evidence;
   const more = entry.evidence.length - 1 + (entry.moreEvidence ?? 0);
-  const evidence = first ? `${clip(nameOf(first), 50)}${more ? ` +${more}` : ''}` : '';
+  const evidence = first ? `${clipToWidth(nameOf(first), 50)}${more ? ` +${more}` : ''}` : '';
   return [
-    clip(entry.step, 50),
+    clipToWidth(entry.step, 50),
     tint('dim', relative(entry.at, now)),
-    clip(remarksOn(entry), 60),
+    clipToWidth(remarksOn(entry), 60),
     tint('dim', evidence),
   ];
 }
@@ -110,7 +111,7 @@ export function describeTask(task: Shown, place: Place, now: number): Line[] {
   const pending = task.pending.slice(0, PENDING_SHOWN);
   const later = task.counts.pending - pending.length;
   const facts: [string, string | null | undefined | false][] = [
-    ['Goal', clip(task.goal, 400)],
+    ['Goal', clipToWidth(task.goal, 400)],
     ['Steps', `${fraction(task)} done, updated ${relative(task.updatedAt, now)}`],
     ['Running', task.running?.join(', ')],
     ['Progress', task.progress],
@@ -119,7 +120,7 @@ export function describeTask(task: Shown, place: Place, now: number): Line[] {
     ['Held by', task.holder],
     ['Schedule', task.schedule],
     ['Parent', task.parent],
-    ['Result', task.result != null && clip(JSON.stringify(task.result), 400)],
+    ['Result', task.result != null && clipToWidth(JSON.stringify(task.result), 400)],
   ];
   const offered = (task.actions ?? []).filter(
     (action) => !task.blocked.some(({ how }) => how.includes(action.command)),
@@ -154,16 +155,16 @@ export function describeRows(rows: Row[], now: number): Line[] {
       row.type,
       standing(row),
       fraction(row),
-      clip(row.next ?? '-', 30),
+      clipToWidth(row.next ?? '-', 30),
       relative(row.updatedAt, now),
       ...(held ? [row.holder ?? '-'] : []),
-      clip(row.goal, 60),
+      clipToWidth(row.goal, 60),
     ]),
   ]);
 }
 
 /** A task's name and what it needs, for a list of several. */
 export const describeNeeds = (task: Row, place: Place, now: number): Line[] => [
-  [tint('bold', task.id), '  ', standing(task), `  ${clip(task.goal, 80)}`],
+  [tint('bold', task.id), '  ', standing(task), `  ${clipToWidth(task.goal, 80)}`],
   ...needs(task, place, now).map((line): Line => ['  ', ...[line].flat()]),
 ];

@@ -2,10 +2,11 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Phase } from '../checkpoint/records.ts';
+import { clipToWidth } from './columns.ts';
 import type { Row, Shown } from './describe.ts';
 import { EXIT } from './failure.ts';
 import type { Place } from './place.ts';
-import { clip, count, type Line, tint } from './terminal.ts';
+import { count, type Line, tint } from './terminal.ts';
 
 const EXIT_CODES: Partial<Record<Phase, number>> = {
   done: EXIT.ok,
@@ -27,7 +28,7 @@ export function outcomeOf(task: Shown, place: Place, { already = false } = {}): 
       'green',
       already ? `${task.id} is already done (${steps}); nothing to run.` : `${task.id} is done (${steps}).`,
     ),
-    ...(task.result == null ? [] : [`Result: ${clip(JSON.stringify(task.result), 1000)}`]),
+    ...(task.result == null ? [] : [`Result: ${clipToWidth(JSON.stringify(task.result), 1000)}`]),
     ...(!place.url && existsSync(out)
       ? [`Files: ${relative('.', out).startsWith('..') ? out : relative('.', out)}`]
       : []),

@@ -2,6 +2,7 @@
 import { formatDuration } from '../base/duration.ts';
 import type { DoneEntry } from '../checkpoint/ledger/schema.ts';
 import type { TaskView } from '../steps/views/schema.ts';
+import { clipToWidth } from './columns.ts';
 import { fraction, needs, remarksOn, waits } from './describe.ts';
 import type { Place } from './place.ts';
 import { count, type Line, type Terminal, tint } from './terminal.ts';
@@ -38,7 +39,7 @@ export class Progress {
     this.#sample(task);
     this.#last = task;
     if (lines.length > 0) this.terminal.print(...lines);
-    this.terminal.footer(this.#bar(task));
+    this.terminal.footer(clipToWidth(this.#bar(task), this.terminal.columns - 1));
   }
 
   end(): void {

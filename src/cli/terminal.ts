@@ -1,60 +1,22 @@
 // Everything that a command prints goes through here, so that no text from a task can drive the terminal.
+import { styleText } from 'node:util';
 
 /** Control codes, and the marks that reorder or break a line. Tab and newline are left for the callers below. */
 const UNSAFE = /(?![\t\n])[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
-const WIDE =
-  /[\p{Script=Han}\p{Script=Hangul}\p{Emoji_Presentation}\u3000-\u30ff\ufe30-\ufe6f\uff01-\uff60\uffe0-\uffe6]/u;
-const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 } as const;
 
-export type Colour = keyof typeof CODES;
+export type Colour = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 /** Colour is kept apart from text until the text has been made harmless. */
 export type Piece = string | { text: string; colour: Colour | undefined };
 export type Line = Piece | Piece[];
 
 export const tint = (colour: Colour | undefined, text: string): Piece => ({ text, colour });
-const textOf = (piece: Piece): string => (typeof piece === 'string' ? piece : piece.text);
+export const textOf = (piece: Piece): string => (typeof piece === 'string' ? piece : piece.text);
 
 /** Shows each control code as its `\u001b` form, which inside JSON is also the same value. */
 export const harmless = (text: string): string =>
   text.replace(UNSAFE, (code) => `\\u${code.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
-const oneLine = (text: string): string => harmless(text.replace(/(?:\r?\n|\t)+/g, ' '));
-const cellsOf = (character: string): number => (WIDE.test(character) ? 2 : /\p{M}/u.test(character) ? 0 : 1);
-
-function widthOf(text: string): number {
-  let width = 0;
-  for (const character of text) width += cellsOf(character);
-  return width;
-}
-
-/** One line of at most `width` terminal cells. */
-export function clip(text: string, width: number): string {
-  const line = oneLine(text);
-  if (widthOf(line) <= width) return line;
-  let kept = '';
-  let used = 1;
-  for (const character of line) {
-    used += cellsOf(character);
-    if (used > width) break;
-    kept += character;
-  }
-  return `${kept}…`;
-}
-
-/** Lines up the cells of each row in columns. */
-export function table(rows: Piece[][], indent = ''): Line[] {
-  const widths: number[] = [];
-  const measure = (cell: Piece): number => widthOf(oneLine(textOf(cell)));
-  for (const row of rows) {
-    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, measure(cell));
-  }
-  return rows.map((row) => {
-    const last = row.findLastIndex((cell) => textOf(cell) !== '');
-    const pad = (cell: Piece, column: number): string =>
-      column < last ? ' '.repeat((widths[column] ?? 0) - measure(cell) + 2) : '';
-    return [indent, ...row.flatMap((cell, column) => [cell, pad(cell, column)])];
-  });
-}
+export const oneLine = (text: string): string => harmless(text.replace(/(?:\r?\n|\t)+/g, ' '));
 
 export const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
 
@@ -96,9 +58,9 @@ export class Terminal {
     this.prose(JSON.stringify(value, null, indent));
   }
 
-  /** Keeps one line below all that is printed, on a live terminal. Empty text removes it. */
+  /** Keeps one line below all that is printed, on a live terminal. It must fit the width. Empty text removes it. */
   footer(text: string): void {
-    if (this.live) this.#write('', clip(text, this.columns - 1));
+    if (this.live) this.#write('', oneLine(text));
   }
 
   #write(text: string, footer = this.#footer): void {
@@ -110,6 +72,6 @@ export class Terminal {
   readonly #draw = (piece: Piece): string => {
     const text = oneLine(textOf(piece));
     const colour = this.#coloured && typeof piece !== 'string' && piece.colour;
-    return colour ? `\u001b[${CODES[colour]}m${text}\u001b[0m` : text;
+    return colour ? styleText(colour, text, { validateStream: false }) : text;
   };
 }

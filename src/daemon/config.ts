@@ -1,6 +1,8 @@
 // stepledger.config.json. It holds secrets, so no error from here quotes a value that could be one.
 import { readFileSync, readlinkSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import type { ParseError } from 'jsonc-parser';
 import { z } from 'zod';
 import { codeOf, messageOf } from '../base/errors.ts';
 import { channelsConfigSchema } from '../channels/config.ts';
@@ -54,7 +56,7 @@ function readConfigFile(file: string): unknown {
   try {
     return text.trim() ? JSON.parse(text) : {};
   } catch {
-    const lines = text.slice(0, validLength(text)).split('\n');
+    const lines = text.slice(0, mistakeAt(text)).split('\n');
     throw new Error(
       `${file} is not valid JSON, at line ${lines.length}, column ${(lines.at(-1) ?? '').length + 1}. ` +
         'Correct it: JSON needs double quotes, and allows no comments and no comma after the last item.',
@@ -62,24 +64,12 @@ function readConfigFile(file: string): unknown {
   }
 }
 
-/** How much of the text could still begin valid JSON. V8 often gives no position, and quotes the text instead. */
-function validLength(text: string): number {
-  const couldGoOn = (length: number): boolean => {
-    try {
-      JSON.parse(text.slice(0, length));
-      return true;
-    } catch (error) {
-      const { message } = error as SyntaxError;
-      return /^Unexpected end/.test(message) || Number(/JSON at position (\d+)/.exec(message)?.[1]) >= length;
-    }
-  };
-  let [low, high] = [0, text.length];
-  while (low < high) {
-    const middle = Math.ceil((low + high) / 2);
-    if (couldGoOn(middle)) low = middle;
-    else high = middle - 1;
-  }
-  return low;
+/** Where the first mistake is. V8 often gives no position, and quotes the text instead. */
+function mistakeAt(text: string): number {
+  const { parse }: typeof import('jsonc-parser') = createRequire(import.meta.url)('jsonc-parser');
+  const mistakes: ParseError[] = [];
+  parse(text, mistakes, { disallowComments: true });
+  return mistakes[0]?.offset ?? 0;
 }
 
 /** Replaces `${NAME}` and `${NAME:-default}` in every string. `$${` is a literal `${`. */

@@ -1,4 +1,5 @@
 // The handover brief: what someone who never saw the task needs in order to act, most urgent first.
+import { clip } from '../base/text.ts';
 import type { BlockedEntry, DoneEntry } from '../checkpoint/ledger/schema.ts';
 import type { Evidence, Json } from '../checkpoint/records.ts';
 import type { OfferedAction, TaskView } from '../steps/views/schema.ts';
@@ -7,8 +8,7 @@ const SHOWN = { done: 10, pending: 10, blocked: 10, evidence: 3, actions: 16, pl
 
 /** One line, with no control characters: a task's text must not start a heading, or steer a terminal. */
 function line(text: string, most: number): string {
-  const flat = text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
-  return flat.length > most ? `${flat.slice(0, most).replace(/\p{Cs}$/u, '')}…` : flat;
+  return clip(text.replace(/[\s\p{Cc}]+/gu, ' ').trim(), most);
 }
 
 /** Escapes only what would become markup, since a brief is as often read raw as rendered. */

@@ -1,10 +1,11 @@
 // What a task delivered. Its content may come from anywhere, so it is served as a stranger to the API.
-import { readdir, realpath } from 'node:fs/promises';
+import { readdir, realpath, stat } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { z } from 'zod';
 import { Refusal } from '../base/errors.ts';
+import { within } from '../base/paths.ts';
 import { pageQuery, type Route, route } from './route.ts';
-import { findBelow, sendFile } from './send-file.ts';
+import { sendFile } from './send-file.ts';
 import { taskParams } from './task-routes.ts';
 import type { Tasks } from './tasks.ts';
 import { type FileEntry, type FilePage, filePageSchema } from './types.ts';
@@ -19,6 +20,13 @@ const headersFor = (type: string): Record<string, string> => ({
   // To a sandboxed page, even the pictures and styles beside it are another origin's.
   ...(/^(image\/|text\/css)/.test(type) && { 'cross-origin-resource-policy': 'cross-origin' }),
 });
+
+/** The real path and facts of `path`, if it exists and leads to `root` or below. */
+async function findBelow(root: string, path: string) {
+  const stats = await stat(join(root, path)).catch(() => undefined);
+  const real = stats && within(root, join(root, path));
+  return stats && real ? { real, stats } : undefined;
+}
 
 /** In the order of their paths, from after `cursor`. Links to folders are not followed, since they can form a ring. */
 async function* filesBelow(root: string, folder: string, cursor: string): AsyncGenerator<FileEntry> {
@@ -45,12 +53,13 @@ async function listFiles(root: string, folder: string, page: { limit: number; cu
 
 export function fileRoutes(engine: Tasks, home: string): Route[] {
   /** out/ may be a link to another disk. out/<id> may not: it would open up whatever it leads to. */
-  async function rootOf(id: string): Promise<string> {
+  async function rootOf(id: string): Promise<string | undefined> {
     const out = join(home, 'out');
     const root = join(await realpath(out).catch(() => out), id);
+    if ((await findBelow(root, ''))?.real === root) return root;
     // Files outlive their task, so the task is looked up only to tell "none yet" from "no such task".
-    if (!(await findBelow(root, ''))) await engine.get(id);
-    return root;
+    await engine.get(id);
+    return undefined;
   }
 
   const page = pageQuery(1000, 10_000);
@@ -66,7 +75,7 @@ export function fileRoutes(engine: Tasks, home: string): Route[] {
       answers: { 200: listing },
       async handle({ params, query }) {
         const root = await rootOf(params.id);
-        return (await findBelow(root, '')) ? listFiles(root, '', query) : { files: [], cursor: null };
+        return root ? listFiles(root, '', query) : { files: [], cursor: null };
       },
     }),
     route({
@@ -79,9 +88,9 @@ export function fileRoutes(engine: Tasks, home: string): Route[] {
       answers: { 200: { ...listing, description: 'The file, or the files in the folder', media: '*/*' } },
       async handle({ params: { id, path }, query, reply }) {
         const root = await rootOf(id);
-        const found = await findBelow(root, path);
+        const found = root ? await findBelow(root, path) : undefined;
         if (found?.stats.isFile()) return sendFile(reply, found.real, headersFor);
-        if (found?.stats.isDirectory()) return listFiles(root, found.real.slice(root.length + 1), query);
+        if (root && found?.stats.isDirectory()) return listFiles(root, found.real.slice(root.length + 1), query);
         throw new Refusal(
           404,
           `There is no file ${JSON.stringify(path.slice(0, 200))} inside out/${id}/`,

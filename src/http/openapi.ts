@@ -1,68 +1,82 @@
+import fastifySwagger from '@fastify/swagger';
+import fastify, { type FastifySchema } from 'fastify';
+import { createJsonSchemaTransform, createJsonSchemaTransformObject } from 'fastify-type-provider-zod';
 import { z } from 'zod';
 import { packageVersion } from '../base/version.ts';
 import { taskViewSchema } from '../steps/views/schema.ts';
-import type { Answer, Route } from './route.ts';
+import type { Answer, Operation } from './route.ts';
 import { problemSchema } from './types.ts';
 
-/** Those that many routes share. */
-const NAMED = { Task: taskViewSchema, Problem: problemSchema };
-
-/** OpenAPI 3.1 takes JSON Schema as it is. As input, an object stays open, so a later version may add fields. */
-function jsonSchemaOf(schema: z.ZodType): z.core.JSONSchema.BaseSchema {
-  const { $schema: _dialect, ...rest } = z.toJSONSchema(schema, { io: 'input' });
-  return rest;
-}
-
-function contentOf(schema: z.ZodType): { schema: object } {
-  const name = Object.entries(NAMED).find(([, named]) => named === schema)?.[0];
-  return { schema: name ? { $ref: `#/components/schemas/${name}` } : jsonSchemaOf(schema) };
-}
-
-function parametersOf(place: 'path' | 'query' | 'header', object?: z.ZodObject): object[] {
-  const { properties = {}, required = [] } = object ? jsonSchemaOf(object) : {};
-  return Object.entries(properties).map(([name, property]) => {
-    const { description, ...schema } = property as { description?: string };
-    return { name, in: place, required: required.includes(name), description, schema };
-  });
+interface Document {
+  components: { schemas: Record<string, object> };
+  paths: Record<string, Record<string, { operationId: string; requestBody: { required: boolean } }>>;
 }
 
 function responseOf({ description, json, media }: Answer): object {
-  const content = { ...(json && { 'application/json': contentOf(json) }), ...(media && { [media]: {} }) };
-  return json || media ? { description, content } : { description };
+  if (!json && !media) return z.null().describe(description);
+  const content = {
+    ...(json && { 'application/json': { schema: json } }),
+    ...(media && { [media]: { schema: z.any() } }),
+  };
+  return { description, content };
 }
 
-function operationOf({ name, summary, open, params, query, headers, body, answers }: Route): object {
-  return {
-    operationId: name,
-    summary,
-    security: open ? [] : undefined,
-    parameters: [...parametersOf('path', params), ...parametersOf('query', query), ...parametersOf('header', headers)],
-    // An empty body is `{}`.
-    requestBody: body && { required: !body.safeParse({}).success, content: { 'application/json': contentOf(body) } },
-    responses: {
-      ...Object.fromEntries(Object.entries(answers).map(([status, answer]) => [status, responseOf(answer)])),
-      default: {
-        description: 'A problem, with its cause and remedy',
-        content: { 'application/problem+json': contentOf(problemSchema) },
-      },
+function schemaOf({ name, summary, open, params, query, headers, body, answers }: Operation): FastifySchema {
+  const response = {
+    ...Object.fromEntries(Object.entries(answers).map(([status, answer]) => [status, responseOf(answer)])),
+    default: {
+      description: 'A problem, with its cause and remedy',
+      content: { 'application/problem+json': { schema: problemSchema } },
     },
   };
+  const parts = Object.entries({ params, querystring: query, headers, body }).filter(([, schema]) => schema);
+  return { operationId: name, summary, security: open ? [] : undefined, response, ...Object.fromEntries(parts) };
 }
 
-export function describeApi(routes: readonly Route[], needsToken: boolean): object {
-  const paths: Record<string, object> = {};
-  for (const route of routes.filter(({ name }) => name)) {
-    const path = route.path.replace(/\*$/, ':path').replace(/:(\w+)/g, '{$1}');
-    paths[path] = { ...paths[path], [route.method.toLowerCase()]: operationOf(route) };
+const zodOptions = () => ({
+  // Not zod's global registry, which also has the ids that task files give their own schemas.
+  schemaRegistry: z
+    .registry<{ id?: string }>()
+    .add(taskViewSchema, { id: 'Task' })
+    .add(problemSchema, { id: 'Problem' }),
+  zodToJsonConfig: {
+    override({ zodSchema, jsonSchema }: { zodSchema: z.core.$ZodTypes; jsonSchema: z.core.JSONSchema.BaseSchema }) {
+      Object.assign(jsonSchema, z.globalRegistry.get(zodSchema));
+      // A reply stays open, so that a later version may add fields.
+      if (zodSchema instanceof z.ZodObject && !zodSchema.def.catchall) delete jsonSchema.additionalProperties;
+    },
+  },
+});
+
+/** The plugin must see routes as they are added. It gets a server of its own, so that a start need not load it. */
+export async function describeApi(operations: readonly Operation[], needsToken: boolean): Promise<object> {
+  const unused = () => () => () => '';
+  const app = fastify({
+    schemaController: { compilersFactory: { buildValidator: unused as never, buildSerializer: unused } },
+  });
+  await app.register(fastifySwagger, {
+    openapi: {
+      openapi: '3.1.0',
+      info: { title: 'stepledger', version: packageVersion() },
+      security: needsToken ? [{ token: [] }] : [],
+      components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
+    },
+    convertConstToEnum: false,
+    transform: createJsonSchemaTransform(zodOptions()),
+    transformObject: createJsonSchemaTransformObject(zodOptions()),
+  });
+  for (const operation of operations) {
+    const url = operation.path.replace(/\*$/, ':path');
+    app.route({ method: operation.method, url, schema: schemaOf(operation), handler() {} });
   }
-  return {
-    openapi: '3.1.0',
-    info: { title: 'stepledger', version: packageVersion() },
-    security: needsToken ? [{ token: [] }] : [],
-    paths,
-    components: {
-      schemas: Object.fromEntries(Object.entries(NAMED).map(([name, schema]) => [name, jsonSchemaOf(schema)])),
-      securitySchemes: { token: { type: 'http', scheme: 'bearer' } },
-    },
-  };
+  await app.ready();
+
+  const document = app.swagger() as unknown as Document;
+  // Each named schema also comes in a form for requests, which no route takes.
+  for (const name of ['TaskInput', 'ProblemInput']) delete document.components.schemas[name];
+  // The plugin says that every body is required, but here an empty one is `{}`.
+  for (const { operationId, requestBody } of Object.values(document.paths).flatMap((path) => Object.values(path))) {
+    if (operations.find(({ name }) => name === operationId)?.body?.safeParse({}).success) requestBody.required = false;
+  }
+  return document;
 }

@@ -1,13 +1,11 @@
 // Every route. Those that need a large package import it on their first request.
-import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
 import type { Log } from '../base/log.ts';
 import type { Schedules } from '../schedules/schema.ts';
 import { carriesToken } from './access.ts';
 import { actionRoutes } from './action-routes.ts';
 import { fileRoutes } from './file-routes.ts';
-import { describeApi } from './openapi.ts';
-import { pageRoutes } from './page-routes.ts';
+import { pageOperation } from './page.ts';
 import { type Route, route } from './route.ts';
 import { scheduleRoutes } from './schedule-routes.ts';
 import { streamRoutes } from './stream-routes.ts';
@@ -29,7 +27,7 @@ export interface Parts {
 }
 
 export function allRoutes({ engine, schedules, tally, health, home, token, log, closing }: Parts): Route[] {
-  let document: object | undefined;
+  let document: Promise<object> | undefined;
   const anyObject = z.looseObject({});
   const routes: Route[] = [
     ...taskRoutes(engine, closing, log),
@@ -37,7 +35,6 @@ export function allRoutes({ engine, schedules, tally, health, home, token, log, 
     ...streamRoutes(engine, closing),
     ...fileRoutes(engine, home),
     ...scheduleRoutes(schedules),
-    ...pageRoutes(fileURLToPath(new URL('../../dist/web', import.meta.url))),
     route({
       method: 'GET',
       path: '/health',
@@ -72,8 +69,9 @@ export function allRoutes({ engine, schedules, tally, health, home, token, log, 
       name: 'getOpenApi',
       summary: 'This document',
       answers: { 200: { description: 'OpenAPI 3.1', json: anyObject } },
-      handle() {
-        document ??= describeApi(routes, token !== undefined);
+      async handle() {
+        const { describeApi } = await import('./openapi.ts');
+        document ??= describeApi([pageOperation, ...routes], token !== undefined);
         return document;
       },
     }),

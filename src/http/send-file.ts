@@ -1,17 +1,6 @@
-import { realpath, stat } from 'node:fs/promises';
-import { basename, dirname, join, sep } from 'node:path';
+import { basename, dirname } from 'node:path';
 import type { FastifyReply } from 'fastify';
 import { Refusal } from '../base/errors.ts';
-
-/** The real path and facts of `path` below `root`, if that is where it leads. `root` must itself be a real path. */
-export async function findBelow(root: string, path: string) {
-  try {
-    const real = await realpath(join(root, path));
-    return real === root || real.startsWith(root + sep) ? { real, stats: await stat(real) } : undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 /** Sends a file, with its media type, ranges and conditional requests. `extra` may depend on the media type. */
 export async function sendFile(

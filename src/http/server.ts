@@ -1,18 +1,27 @@
 import type { RequestListener } from 'node:http';
+import { fileURLToPath } from 'node:url';
+import fastifyAccepts from '@fastify/accepts';
 import fastify from 'fastify';
+import { validatorCompiler } from 'fastify-type-provider-zod';
 import { Refusal } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
 import { ACTION_NAMES } from '../steps/views/action-table.ts';
 import { checkAccess } from './access.ts';
 import { BODY_LIMIT, parseBody } from './body.ts';
+import { servePage } from './page.ts';
 import { refusalOf, sendProblem } from './problem.ts';
-import { callOf, type Route } from './route.ts';
+import type { Route } from './route.ts';
+import { validationOf } from './validation.ts';
 
-export interface ServerOptions {
+interface ServerOptions {
   routes: readonly Route[];
   token: string | undefined;
   log: Log;
+  /** The folder of the built page. */
+  page?: string;
 }
+
+const PAGE = fileURLToPath(new URL('../../dist/web', import.meta.url));
 
 const HEADERS = {
   'cache-control': 'no-store',
@@ -31,16 +40,18 @@ function noSuchRoute(method: string, path: string): Refusal {
   return new Refusal(404, `There is no route ${method} ${path.slice(0, 200)}`, remedy);
 }
 
-export async function createHandler({ routes, token, log }: ServerOptions): Promise<RequestListener> {
-  const unused = () => () => {
-    throw new Error('Routes are checked with zod, in callOf');
-  };
+export async function createHandler({ routes, token, log, page = PAGE }: ServerOptions): Promise<RequestListener> {
   const app = fastify({
     bodyLimit: BODY_LIMIT,
     // A long id is refused by its schema, which says what an id looks like.
     routerOptions: { maxParamLength: 16_384, ignoreTrailingSlash: true },
     // With no compilers of its own, fastify would load Ajv at every start.
-    schemaController: { compilersFactory: { buildValidator: unused, buildSerializer: unused } },
+    schemaController: {
+      compilersFactory: {
+        buildValidator: () => validatorCompiler as never,
+        buildSerializer: () => () => JSON.stringify,
+      },
+    },
     frameworkErrors: (error, _request, reply) => sendProblem(reply, refusalOf(error, log)),
   });
 
@@ -61,12 +72,18 @@ export async function createHandler({ routes, token, log }: ServerOptions): Prom
     throw new Refusal(405, `${path.slice(0, 200)} does not take ${method}`, `Use ${allowed.join(' or ')}.`);
   });
 
+  app.register(fastifyAccepts);
+  app.register(servePage, { folder: page });
   for (const route of routes) {
     app.route({
+      ...validationOf(route),
       method: route.method,
       url: route.path,
-      config: { open: route.open },
-      handler: async (request, reply) => route.handle(callOf(route, request, reply)),
+      config: { open: route.open } as object,
+      handler: async (request, reply) => {
+        const { params, query, body = {} } = request as unknown as { params: never; query: never; body: unknown };
+        return route.handle({ params, query, body, request, reply });
+      },
     });
   }
   await app.ready();

@@ -1,4 +1,4 @@
-import type { FastifyReply } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { durationSchema, parseDuration } from '../base/duration.ts';
 import type { Log } from '../base/log.ts';
@@ -6,9 +6,10 @@ import { type NewTask, newTaskSchema } from '../checkpoint/new-task.ts';
 import { healthSchema, idSchema, phaseSchema } from '../checkpoint/records.ts';
 import { type TaskView, taskViewSchema } from '../steps/views/schema.ts';
 import { briefOf } from './brief.ts';
-import { checked, flagSchema, pageQuery, type Route, route } from './route.ts';
+import { flagSchema, pageQuery, type Route, route } from './route.ts';
 import type { Tasks } from './tasks.ts';
 import { auditSchema, historyPageSchema, stepPageSchema, taskPageSchema, typePageSchema } from './types.ts';
+import { checked } from './validation.ts';
 
 export const taskParams = z.object({ id: idSchema.describe("The task's id") });
 export const theTask = { description: 'The task', json: taskViewSchema };
@@ -40,15 +41,10 @@ const keyHeader = z.object({
   'idempotency-key': z.string().min(1).max(255).optional().describe('The same key again makes no second task'),
 });
 
-function prefersMarkdown(accept = ''): boolean {
-  const weight = (type: string): number => {
-    const found = accept
-      .toLowerCase()
-      .split(',')
-      .find((range) => range.split(';')[0]?.trim() === type);
-    return found === undefined ? 0 : Number(/;\s*q=([\d.]+)/.exec(found)?.[1] ?? 1);
-  };
-  return weight('text/markdown') > 0 && weight('text/markdown') >= weight('application/json');
+/** Only for a caller that names it: a wildcard gets JSON. */
+function prefersMarkdown(request: FastifyRequest): boolean {
+  const named = [request.accepts().types()].flat().map((type) => String(type).toLowerCase());
+  return named.find((type) => type === 'text/markdown' || type === 'application/json') === 'text/markdown';
 }
 
 /** `closing` ends the waits, each of which then replies with its task as it is. */
@@ -106,7 +102,7 @@ export function taskRoutes(engine: Tasks, closing: AbortSignal, log: Log): Route
       async handle({ params: { id }, query: { wait }, request, reply }) {
         const task = await (wait ? waitFor(id, wait, reply) : engine.get(id));
         reply.header('vary', 'accept');
-        if (!prefersMarkdown(request.headers.accept)) return task;
+        if (!prefersMarkdown(request)) return task;
         reply.type('text/markdown; charset=utf-8');
         return briefOf(task);
       },

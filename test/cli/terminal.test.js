@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { clipToWidth, table } from '../../src/cli/columns.ts';
 import { Progress } from '../../src/cli/progress.ts';
-import { clip, Terminal, table, tint } from '../../src/cli/terminal.ts';
+import { Terminal, tint } from '../../src/cli/terminal.ts';
 
 function screenOf(isTTY, env = {}) {
   const screen = { isTTY, columns: 80, text: '', write: (text) => (screen.text += text) };
@@ -52,7 +53,7 @@ test('colour is used on a terminal, and not with NO_COLOR', () => {
     terminal.print(tint('red', 'failed'));
     return screen.text;
   });
-  expect(texts).toEqual([`${ESCAPE}[31mfailed${ESCAPE}[0m\n`, 'failed\n']);
+  expect(texts).toEqual([`${ESCAPE}[31mfailed${ESCAPE}[39m\n`, 'failed\n']);
 });
 
 test("a task's text cannot start a line of its own", () => {
@@ -70,5 +71,7 @@ test('Chinese text takes two cells, in columns and when it is cut', () => {
     ]),
   );
   expect(screen.text).toBe('周报   x\nabcde  y\n');
-  expect(clip('本周工作总结', 7)).toBe('本周工…');
+  expect(clipToWidth('本周工作总结', 7)).toBe('本周工…');
+  expect(clipToWidth('本周工作总结', 12)).toBe('本周工作总结');
+  expect(clipToWidth('👩‍👩‍👧 at home', 4)).toBe('👩‍👩‍👧 …');
 });

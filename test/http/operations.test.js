@@ -64,7 +64,7 @@ test('metrics count what happened before the first scrape, and a scrape adds not
       'stepledger_steps_done_total{type="greet"} 2',
       'stepledger_blocks_total{type="approval",reason="question"} 1',
       '# TYPE stepledger_attempt_duration_seconds histogram',
-      'stepledger_attempt_duration_seconds_bucket{type="greet",le="+Inf"} 2',
+      'stepledger_attempt_duration_seconds_bucket{le="+Inf",type="greet"} 2',
       'stepledger_attempt_duration_seconds_count{type="greet"} 2',
       'stepledger_store_up 1',
     ]),

@@ -1,10 +1,11 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { codeOf, messageOf } from '../../base/errors.ts';
+import { table } from '../columns.ts';
 import { EXIT, Failure } from '../failure.ts';
 import type { PlaceFlags } from '../flags.ts';
 import { placeOf, shellWord } from '../place.ts';
-import { Terminal, table, tint } from '../terminal.ts';
+import { Terminal, tint } from '../terminal.ts';
 
 const DIGEST = `import { task, z } from 'stepledger';
 

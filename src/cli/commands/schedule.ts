@@ -1,13 +1,14 @@
 import type { Json } from '../../checkpoint/records.ts';
 import type { Schedule, ScheduleView } from '../../schedules/schema.ts';
 import type { Client } from '../client.ts';
+import { clipToWidth, table } from '../columns.ts';
 import { withDaemon } from '../connect.ts';
 import { moment } from '../describe.ts';
 import { EXIT } from '../failure.ts';
 import type { PlaceFlags } from '../flags.ts';
 import { placeOf } from '../place.ts';
 import { daemonsOf } from '../tasks.ts';
-import { clip, count, type Line, Terminal, table, tint } from '../terminal.ts';
+import { count, type Line, Terminal, tint } from '../terminal.ts';
 
 type SetFlags = PlaceFlags & Omit<Schedule, 'task'> & { type: string; input?: Json; goal?: string };
 
@@ -17,7 +18,7 @@ function describeSchedule(schedule: ScheduleView): Line[] {
   const { name, cron, timezone, task, paused, upcoming, waiting, runs, gaps, warning } = schedule;
   const now = Date.now();
   const facts: [string, string[]][] = [
-    ['Starts', [`${task.type}${task.input === undefined ? '' : ` ${clip(JSON.stringify(task.input), 200)}`}`]],
+    ['Starts', [`${task.type}${task.input === undefined ? '' : ` ${clipToWidth(JSON.stringify(task.input), 200)}`}`]],
     ['Rules', [`catch-up ${schedule.catchUp}, overlap ${schedule.overlap}, set by the ${schedule.source}`]],
     ['Upcoming', upcoming.map((slot) => moment(slot, now))],
     ['Waiting', waiting.map((slot) => moment(slot, now))],

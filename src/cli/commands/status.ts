@@ -1,10 +1,11 @@
 import { taskPath } from '../client.ts';
+import { table } from '../columns.ts';
 import { describeNeeds, describeRows, describeTask, relative } from '../describe.ts';
 import { EXIT, misuse } from '../failure.ts';
 import type { PlaceFlags } from '../flags.ts';
 import { type Place, placeOf } from '../place.ts';
 import { resolveId, type Tasks, withTask, withTasks } from '../tasks.ts';
-import { type Line, Terminal, table, tint } from '../terminal.ts';
+import { type Line, Terminal, tint } from '../terminal.ts';
 import { findTrouble } from './check.ts';
 
 const NEEDS_SHOWN = 10;

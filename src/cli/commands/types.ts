@@ -1,9 +1,10 @@
 import type { TypePage, TypeView } from '../../http/types.ts';
+import { table } from '../columns.ts';
 import { withDaemon } from '../connect.ts';
 import { EXIT } from '../failure.ts';
 import type { PlaceFlags } from '../flags.ts';
 import { placeOf } from '../place.ts';
-import { type Line, Terminal, table, tint } from '../terminal.ts';
+import { type Line, Terminal, tint } from '../terminal.ts';
 
 interface ObjectSchema {
   properties?: Record<string, { type?: string; description?: string; default?: unknown }>;
