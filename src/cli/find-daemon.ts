@@ -54,7 +54,7 @@ async function tryToReach(daemon: { host: string; url?: string }, place: Place):
   }
 }
 
-const staying = ({ health }: Found): boolean => health.status !== 'stopping' && health.only !== NO_TASK;
+const isServing = ({ health }: Found): boolean => health.status !== 'stopping' && health.only !== NO_TASK;
 
 /** An owner that is starting, stopping, or only there for another command is waited for. */
 async function findFolderDaemon(place: Place, patience: number): Promise<Found | undefined> {
@@ -63,7 +63,7 @@ async function findFolderDaemon(place: Place, patience: number): Promise<Found |
     const owner = await findOwner(place.home);
     if (!owner) return undefined;
     const found = await tryToReach(owner, place);
-    if (found && staying(found)) return found;
+    if (found && isServing(found)) return found;
     if (performance.now() > deadline) {
       throw new Unanswered(
         `Process ${owner.pid} on ${owner.host} holds ${place.home}, but does not answer${owner.url ? ` at ${owner.url}` : ''}.`,
@@ -83,7 +83,7 @@ async function findDatabaseDaemon(place: Place): Promise<Found | undefined> {
   for (const daemon of nearestFirst) {
     const found = await tryToReach(daemon, place);
     // A dead daemon's port may have gone to one that serves something else.
-    if (!found || !staying(found) || (found.health.id ?? daemon.id) !== daemon.id) continue;
+    if (!found || !isServing(found) || (found.health.id ?? daemon.id) !== daemon.id) continue;
     if (!found.health.only) return found;
     partial = found;
   }

@@ -8,17 +8,17 @@ import type { Commit } from '../checkpoint/records.ts';
 import { openOffline } from '../checkpoint/store/file/offline.ts';
 import { damagedHead } from '../checkpoint/store/placeholder-head.ts';
 import type { Head, Store } from '../checkpoint/store/store.ts';
-import type { TaskView } from '../steps/views/schema.ts';
+import type { HealthReply } from '../http/types.ts';
+import { historyOf } from '../steps/views/history.ts';
 import { Failure } from './failure.ts';
-import type { Gathered } from './pages.ts';
-import type { Filter } from './tasks.ts';
+import type { Place } from './place.ts';
+import type { TaskSource } from './task-source.ts';
+import { Terminal } from './terminal.ts';
 
 const EVERY_TASK = 2 ** 30;
 
-type Stored = Ledger & Partial<Pick<TaskView, 'input' | 'result'>>;
-
 /**
- * The ledger of a task whose state.json is behind or spoilt. Only the type's code knows which steps are still to come,
+ * The ledger of a task whose state.json is behind or invalid. Only the type's code knows which steps are still to come,
  * and reading must not run code, so those are the ones that the old state.json or the journal has named.
  */
 function rebuilt(commits: Commit[], oldOf: (id: string) => Ledger | undefined): Ledger {
@@ -30,14 +30,12 @@ function rebuilt(commits: Commit[], oldOf: (id: string) => Ledger | undefined): 
   return ledgerOf({ ...state, plan: undefined }, { first, count: first.length + unnamed });
 }
 
-export interface StoredTasks {
-  list(filter: Filter): Promise<Gathered<Summary & { holder?: string }>>;
-  get(id: string): Promise<Stored>;
-}
+const deleted = (id: string): Failure =>
+  new Failure(`The task ${id} has just been deleted.`, '`stepledger list` shows the others.');
 
-type Source = Pick<Store, 'list'> & Partial<Pick<Store, 'read'>>;
+type Reader = Pick<Store, 'list' | 'read'> & { mirrored?: boolean };
 
-function storedTasks(source: Source, stepsOf: (head: Head, commits?: Commit[]) => Ledger | undefined): StoredTasks {
+function storedTasks(source: Reader, stepsOf: (head: Head, commits?: Commit[]) => Ledger | undefined): TaskSource {
   return {
     async list(filter) {
       // In one call, since in a folder each one reads the whole home.
@@ -46,13 +44,13 @@ function storedTasks(source: Source, stepsOf: (head: Head, commits?: Commit[]) =
     },
     async get(id) {
       const [head] = (await source.list({ id, limit: 1 })).heads;
-      if (!head) throw new Failure(`The task ${id} has just been deleted.`, '`stepledger list` shows the others.');
+      if (!head) throw deleted(id);
       const withSteps = (summary: Summary, commits?: Commit[]): Ledger => {
         const { done = [], pending = [] } = stepsOf(head, commits) ?? {};
         return { ...summary, done, pending };
       };
       try {
-        const commits = await source.read?.(id);
+        const commits = source.mirrored ? undefined : await source.read(id);
         const state = commits && fold(commits);
         return { ...withSteps(head.summary, commits), input: state?.created.input, result: state?.result };
       } catch (error) {
@@ -60,11 +58,18 @@ function storedTasks(source: Source, stepsOf: (head: Head, commits?: Commit[]) =
         return withSteps(damagedHead(head, error.message, Date.now()).summary);
       }
     },
+    async history(id, limit = Number.POSITIVE_INFINITY) {
+      const commits = await source.read(id).catch((error) => {
+        if (!(error instanceof Damaged)) throw error;
+        throw new Failure(error.message, `Restore its files from a backup, or set them aside: stepledger delete ${id}`);
+      });
+      if (!commits) throw deleted(id);
+      return historyOf(commits).slice(-limit);
+    },
   };
 }
 
-/** With `mirrored`, the tasks are in a database, and the home has only copies of their ledgers. */
-export function readHome(home: string): StoredTasks & { mirrored: boolean } {
+function homeSource(home: string): TaskSource {
   const ledgers = new Map<string, Ledger>();
   const files = openOffline(home, {
     rebuild(commits) {
@@ -73,13 +78,33 @@ export function readHome(home: string): StoredTasks & { mirrored: boolean } {
       return { summary: summaryOf(ledger), cue: { runnable: false, wakeAt: 0, code: '' } };
     },
   });
-  const { mirrored, list } = files;
-  const stepsOf = ({ summary: { id } }: Head): Ledger | undefined => ledgers.get(id) ?? files.snapshot(id)?.ledger;
-  return { mirrored, ...storedTasks(mirrored ? { list } : files, stepsOf) };
+  if (files.mirrored) {
+    new Terminal(process.stderr).print(
+      "This home's tasks are in PostgreSQL, and none of its daemons answers here. Only copies of the ledgers can be",
+      'read, which may be behind: give --database-url to ask the database.',
+    );
+  }
+  return storedTasks(files, ({ summary: { id } }) => ledgers.get(id) ?? files.snapshot(id)?.ledger);
 }
 
-export const readDatabase = (store: Store): StoredTasks =>
-  storedTasks(store, ({ summary }, commits) => {
+interface Stored {
+  source: TaskSource;
+  /** Set if the database has daemons. They cannot be reached from here, but still run tasks. */
+  health?: HealthReply;
+  close?: () => Promise<void>;
+}
+
+export async function openStored({ home, databaseUrl }: Place): Promise<Stored> {
+  if (!databaseUrl) return { source: homeSource(home) };
+  const [{ openStore }, { listDaemons }] = await Promise.all([
+    import('../daemon/open-store.ts'),
+    import('../checkpoint/store/postgres/daemons.ts'),
+  ]);
+  const daemons = await listDaemons(databaseUrl);
+  const { store, close } = await openStore({ home, databaseUrl, visitor: true });
+  const source = storedTasks(store, ({ summary }, commits) => {
     const pending = summary.next === null ? [] : [summary.next];
     return commits && rebuilt(commits, () => ({ ...summary, done: [], pending }));
   });
+  return { source, close, health: daemons.length > 0 ? { status: 'ok', store: 'postgres', daemons } : undefined };
+}

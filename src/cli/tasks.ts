@@ -1,20 +1,15 @@
 // Reads tasks from a daemon or, when there is none, straight from the home.
 import type { Summary } from '../checkpoint/ledger/schema.ts';
-import type { TaskQuery } from '../checkpoint/store/store.ts';
-import type { HealthReply, TaskPage, TaskView } from '../http/types.ts';
-import { taskPath, withQuery } from './client.ts';
+import type { HealthReply } from '../http/types.ts';
 import { withDaemon } from './connect.ts';
 import type { Row, Shown } from './describe.ts';
 import { Failure, misuse } from './failure.ts';
 import { type Found, findDaemon, NO_TASK, Unanswered } from './find-daemon.ts';
-import { type Gathered, gather } from './pages.ts';
+import type { Gathered } from './pages.ts';
 import type { Place } from './place.ts';
-import type { StoredTasks } from './stored-tasks.ts';
-import { Terminal } from './terminal.ts';
+import { daemonSource, type Filter, type TaskSource } from './task-source.ts';
 
-export type Filter = Partial<Omit<TaskQuery, 'id' | 'updatedBefore' | 'codeOtherThan'>>;
-
-export interface Tasks {
+export interface Tasks extends Pick<TaskSource, 'history'> {
   /** The daemon that answers, if one does. */
   found?: Found;
   /** What is known of the daemons that live, if any do. */
@@ -43,71 +38,36 @@ export function isServed(task: Pick<Summary, 'id' | 'parent'>, health: HealthRep
 }
 
 /** Adds the flags that a daemon would raise, where there is none to raise them. */
-export function judged<Task extends Summary>(task: Task, health: HealthReply | undefined): Omit<Task, 'health'> & Row {
+export function flagged<Task extends Summary>(task: Task, health: HealthReply | undefined): Omit<Task, 'health'> & Row {
   if (isServed(task, health)) return task;
   if (NEEDS_A_DAEMON.includes(task.phase)) return { ...task, health: 'orphaned' };
   const late = task.phase === 'blocked' && task.blocked.some(({ until }) => Date.parse(until) < Date.now());
   return late ? { ...task, health: 'overdue' } : task;
 }
 
-export function tasksOf(found: Found): Tasks {
-  const { client, health } = found;
-  return {
-    found,
-    health,
-    list: ({ limit = Number.POSITIVE_INFINITY, cursor, ...filter }) =>
-      gather(limit, cursor, async (page) => {
-        const reply = await client.get<TaskPage>(withQuery('/tasks', { ...filter, ...page }));
-        return { items: reply.tasks.map((task) => judged(task, health)), cursor: reply.cursor };
-      }),
-    get: async (id) => judged(await client.get<TaskView>(taskPath(id)), health),
-  };
-}
-
-function judging(stored: StoredTasks, health: HealthReply | undefined): Tasks {
+function tasksIn(source: TaskSource, health: HealthReply | undefined): Tasks {
   return {
     health,
     async list(filter) {
-      const { items, cursor } = await stored.list(filter);
-      return { items: items.map((task) => judged(task, health)), cursor };
+      const { items, cursor } = await source.list(filter);
+      return { items: items.map((task) => flagged(task, health)), cursor };
     },
-    get: async (id) => judged(await stored.get(id), health),
+    get: async (id) => flagged(await source.get(id), health),
+    history: source.history,
   };
 }
 
-async function tasksInHome({ home }: Place): Promise<Tasks> {
-  const stored = (await import('./stored-tasks.ts')).readHome(home);
-  if (stored.mirrored) {
-    new Terminal(process.stderr).print(
-      "This home's tasks are in PostgreSQL, and none of its daemons answers here. Only copies of the ledgers can be",
-      'read, which may be behind: give --database-url to ask the database.',
-    );
-  }
-  return judging(stored, undefined);
-}
+export const tasksOf = (found: Found): Tasks => ({ ...tasksIn(daemonSource(found.client), found.health), found });
 
-async function withDatabase<Result>(home: string, url: string, use: (tasks: Tasks) => Promise<Result>) {
-  const [{ readDatabase }, { openStore }, { listDaemons }] = await Promise.all([
-    import('./stored-tasks.ts'),
-    import('../daemon/open-store.ts'),
-    import('../checkpoint/store/postgres/daemons.ts'),
-  ]);
-  // Daemons that cannot be reached from here still run tasks.
-  const daemons = await listDaemons(url);
-  const health = daemons.length > 0 ? ({ status: 'ok', store: 'postgres', daemons } as const) : undefined;
-  const opened = await openStore({ home, databaseUrl: url, visitor: true });
-  return use(judging(readDatabase(opened.store), health)).finally(() => opened.close());
-}
-
-/** Takes no lock on the home and writes nothing to it. */
+/** The one way to read tasks. It takes no lock on the home, writes nothing to it, and loads no task file. */
 export async function withTasks<Result>(place: Place, use: (tasks: Tasks) => Promise<Result>): Promise<Result> {
   const found = await findDaemon(place, READER_PATIENCE).catch((error) => {
     if (error instanceof Unanswered) return error;
     throw error;
   });
-  if (found instanceof Unanswered) return use({ ...(await tasksInHome(place)), unanswered: found });
-  if (found) return use(tasksOf(found));
-  return place.databaseUrl ? withDatabase(place.home, place.databaseUrl, use) : use(await tasksInHome(place));
+  if (found && !(found instanceof Unanswered)) return use(tasksOf(found));
+  const { source, health, close } = await (await import('./stored-tasks.ts')).openStored(place);
+  return use({ ...tasksIn(source, health), unanswered: found }).finally(close);
 }
 
 /** The id itself if a task has it, else that of the one task whose id starts with it. */
@@ -126,7 +86,7 @@ export async function resolveId(tasks: Tasks, given: string, place: Place): Prom
   );
 }
 
-/** Like `withDaemon`, for a command on one task. */
+/** Like `withDaemon`, for a command that needs a daemon for one task. */
 export async function withTask<Result>(
   place: Place,
   given: string,

@@ -17,6 +17,7 @@ test('with no daemon, a working task is orphaned, check exits 3, and no file is 
   await expect.poll(() => home.lines('ran.log')).toContain('second');
   expect(await cli(home, ['check', '--quiet'])).toMatchObject({ code: 0, stdout: '' });
   expect((await cli(home, ['status'])).stdout).toMatch(new RegExp(`pid ${daemon.child.pid}.*Working.*busy`, 's'));
+  const { history } = await jsonOf(home, ['history', 'finished']);
   await daemon.kill();
 
   const before = filesOf(home);
@@ -30,6 +31,7 @@ test('with no daemon, a working task is orphaned, check exits 3, and no file is 
   expect(check.stdout).not.toContain('finished');
   expect((await cli(home, ['status'])).stdout).toContain('No daemon is running');
   expect(await cli(home, ['watch', 'busy'])).toMatchObject({ code: 1, stderr: expect.stringContaining('serve') });
+  expect(await jsonOf(home, ['history', 'fin', '--limit', '2'])).toEqual({ history: history.slice(-2) });
   expect(filesOf(home)).toEqual(before);
 });
 

@@ -69,7 +69,7 @@ test('a ledger reads back whatever its text holds, and never once a byte is chan
     expect(file.snapshot()).toEqual(written);
     expect(file.head.summary).toEqual({ ...written.ledger, done: undefined, pending: undefined });
     bytes[at % bytes.length] ^= flip;
-    expect(readLedgerFile(diskWith(bytes), '/').state).not.toBe('sound');
+    expect(readLedgerFile(diskWith(bytes), '/').state).not.toBe('valid');
   }));
 
 const UNITS = { w: 604_800_000, d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 };

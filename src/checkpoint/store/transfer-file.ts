@@ -43,7 +43,7 @@ export async function* encode(items: AsyncIterable<Item>): AsyncGenerator<string
 }
 
 const notAnExport = (): TransferRefused => new TransferRefused('This is not a file that `stepledger export` wrote.');
-const spoilt = (fault: string): TransferRefused =>
+const corrupt = (fault: string): TransferRefused =>
   new TransferRefused(`The export is damaged: ${fault}. Use another copy, or export again.`);
 
 /** Whole lines. Some other file is refused by its first bytes, and not gathered in search of a line's end. */
@@ -78,19 +78,19 @@ export async function* decode(chunks: AsyncIterable<Buffer | string>): AsyncGene
   let number = 0;
   for await (const bytes of linesOf(chunks)) {
     if (++number === 1) refuseNewer(bytes);
-    if (sha256) throw spoilt(`line ${number} follows its end`);
-    if (!lineSeal.holds(bytes)) throw spoilt(`line ${number} fails its checksum`);
+    if (sha256) throw corrupt(`line ${number} follows its end`);
+    if (!lineSeal.holds(bytes)) throw corrupt(`line ${number} fails its checksum`);
     // The schema only checks: parsing with it would drop the fields that a later version has added.
     const line = JSON.parse(bytes.toString()) as z.infer<typeof lineSchema>;
     if (number > 1 && !lineSchema.safeParse(line).success) {
       throw new TransferRefused(`Line ${number} of the export holds something of a newer kind. Upgrade stepledger.`);
     }
     if ('commit' in line ? line.commit.seq !== (task?.commits.length ?? Number.NaN) + 1 : task) {
-      throw spoilt(`a line before line ${number} is missing or out of place`);
+      throw corrupt(`a line before line ${number} is missing or out of place`);
     }
     if ('sha256' in line) {
       sha256 = hash.digest('hex');
-      if (sha256 !== line.sha256) throw spoilt('lines were removed, added or moved');
+      if (sha256 !== line.sha256) throw corrupt('lines were removed, added or moved');
       continue;
     }
     hash.update(bytes);
@@ -101,6 +101,6 @@ export async function* decode(chunks: AsyncIterable<Buffer | string>): AsyncGene
       task = undefined;
     }
   }
-  if (!sha256) throw spoilt(`it is cut off after line ${number}`);
+  if (!sha256) throw corrupt(`it is cut off after line ${number}`);
   yield { sha256 };
 }

@@ -8,7 +8,7 @@ import { fraction, needs, standing, waits } from '../describe.ts';
 import { EXIT } from '../failure.ts';
 import type { PlaceFlags } from '../flags.ts';
 import { placeOf } from '../place.ts';
-import { judged, withTask } from '../tasks.ts';
+import { flagged, withTask } from '../tasks.ts';
 import { Terminal } from '../terminal.ts';
 
 function userName(): string | undefined {
@@ -31,7 +31,7 @@ export async function act(action: ActionName, given: string, flags: PlaceFlags):
   const place = placeOf(flags);
   const body = { by: userName(), ...bodyOf(action, { ...flags }) };
   const task = await withTask(place, given, async ({ client, health }, id) =>
-    judged(await send(client, id, action, body), health),
+    flagged(await send(client, id, action, body), health),
   );
   const terminal = new Terminal();
   const now = Date.now();

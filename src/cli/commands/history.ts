@@ -1,9 +1,8 @@
 import type { HistoryEntry } from '../../http/types.ts';
-import { taskPath } from '../client.ts';
 import { EXIT } from '../failure.ts';
 import type { PlaceFlags } from '../flags.ts';
 import { placeOf } from '../place.ts';
-import { withTask } from '../tasks.ts';
+import { resolveId, withTasks } from '../tasks.ts';
 import { type Line, Terminal, tint } from '../terminal.ts';
 
 function lineOf({ at, kind, step, text, by, note }: HistoryEntry): Line {
@@ -17,10 +16,10 @@ function lineOf({ at, kind, step, text, by, note }: HistoryEntry): Line {
 }
 
 export async function history(given: string, flags: PlaceFlags & { limit?: number }): Promise<number> {
-  const newestFirst = await withTask(placeOf(flags), given, ({ client }, id) =>
-    client.all<HistoryEntry>(taskPath(id, '/history'), 'history', { reverse: true }, flags.limit),
+  const place = placeOf(flags);
+  const entries = await withTasks(place, async (tasks) =>
+    tasks.history(await resolveId(tasks, given, place), flags.limit),
   );
-  const entries = newestFirst.reverse();
   const terminal = new Terminal();
   if (flags.json) terminal.json({ history: entries });
   else for (const entry of entries) terminal.print(lineOf(entry));

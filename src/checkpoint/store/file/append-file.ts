@@ -8,22 +8,22 @@ import { writeAll } from '../durable.ts';
 export class AppendFile {
   #fd: number | undefined;
 
-  /** `size` bytes are durable. While `ragged`, others may follow them. */
+  /** `size` bytes are durable. While `dirty`, others may follow them. */
   constructor(
     private readonly disk: Disk,
     private readonly path: string,
     public size: number,
-    public ragged: boolean,
+    public dirty: boolean,
   ) {}
 
   async append(bytes: Uint8Array): Promise<void> {
-    if (this.ragged) await this.trim();
+    if (this.dirty) await this.trim();
     const fd = this.#open();
     try {
       writeAll(this.disk, fd, bytes);
       await this.disk.sync(fd);
     } catch (error) {
-      this.ragged = true;
+      this.dirty = true;
       try {
         this.disk.truncate(fd, this.size);
       } catch {
@@ -39,7 +39,7 @@ export class AppendFile {
     const fd = this.#open();
     this.disk.truncate(fd, this.size);
     await this.disk.sync(fd);
-    this.ragged = false;
+    this.dirty = false;
   }
 
   close(): void {

@@ -8,7 +8,7 @@ import { AppendFile } from './append-file.ts';
 import { removeFolder } from './create.ts';
 import { encodeCommit, JOURNAL } from './journal.ts';
 import { LEDGER, readLedgerFile } from './ledger-file.ts';
-import type { LedgerWriter } from './ledger-writer.ts';
+import type { Publisher } from './publisher.ts';
 import { readTask } from './read.ts';
 import { stampOf } from './task-folder.ts';
 import type { StoredTask, TaskTable } from './task-table.ts';
@@ -22,13 +22,13 @@ export class FileHold implements Hold {
   readonly #path: string;
   #journal: AppendFile | undefined;
   #savedAt = Number.NEGATIVE_INFINITY;
-  #lookAtLedger = true;
+  #checkLedger = true;
   #busy: Promise<unknown> | undefined;
   #ending: Promise<void> | undefined;
 
   constructor(
     private readonly table: TaskTable,
-    private readonly ledgers: LedgerWriter,
+    private readonly publisher: Publisher,
     private readonly task: StoredTask,
     private readonly onEnd: () => void,
   ) {
@@ -53,8 +53,8 @@ export class FileHold implements Hold {
         task.repairAt = 0;
       }
       if (!snapshot) return;
-      this.ledgers.publish(task, snapshot, this.#lookAtLedger);
-      this.#lookAtLedger = false;
+      this.publisher.publish(task, snapshot, this.#checkLedger);
+      this.#checkLedger = false;
     });
   }
 
@@ -95,9 +95,9 @@ export class FileHold implements Hold {
     const { table, task } = this;
     const { disk } = table;
     const sizeNow = (): number | undefined => disk.stat(this.#path)?.size;
-    const ragged = this.#journal?.ragged ?? Boolean(task.fenced);
+    const dirty = this.#journal?.dirty ?? Boolean(task.fenced);
     this.#journal?.close();
-    this.#lookAtLedger = true;
+    this.#checkLedger = true;
     if (task.damage || task.settling || sizeNow() !== task.mark.size) await readTask(table, task);
     const torn = sizeNow() !== task.mark.size;
     // Once a torn record is gone, a state.json that counted it would make the journal look cut short.
@@ -105,11 +105,11 @@ export class FileHold implements Hold {
       disk.remove(join(this.#folder, LEDGER));
       await disk.syncFolder(this.#folder);
     }
-    const journal = new AppendFile(disk, this.#path, task.mark.size, ragged || torn);
+    const journal = new AppendFile(disk, this.#path, task.mark.size, dirty || torn);
     this.#journal = journal;
     task.fenced = true;
-    if (journal.ragged) await journal.trim();
-    if (torn && !ragged) table.log.info({ task: this.id }, `A torn last record was cut off ${this.#path}`);
+    if (journal.dirty) await journal.trim();
+    if (torn && !dirty) table.log.info({ task: this.id }, `A torn last record was cut off ${this.#path}`);
     return journal;
   }
 
@@ -117,14 +117,14 @@ export class FileHold implements Hold {
   #closeJournal(): void {
     if (!this.#journal) return;
     this.#journal.close();
-    this.task.fenced = this.#journal.ragged;
+    this.task.fenced = this.#journal.dirty;
     this.#journal = undefined;
   }
 
   async #end(): Promise<void> {
     const { table, task } = this;
     if (this.#busy) await this.#busy.catch(() => {});
-    if (this.#journal?.ragged && !task.damage) {
+    if (this.#journal?.dirty && !task.damage) {
       await this.#journal.trim().catch((err) => table.log.warn({ err }, `Cannot cut a failed write off ${this.#path}`));
     }
     this.#closeJournal();

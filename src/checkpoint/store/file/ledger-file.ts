@@ -18,9 +18,9 @@ export type Stamp = Mark & { mtime: number };
 export type LedgerFile =
   | { state: 'missing' }
   /** Unreadable, or edited by hand. */
-  | { state: 'spoilt'; checksum: string }
+  | { state: 'invalid'; checksum: string }
   | { state: 'newer'; format: number }
-  | { state: 'sound'; head: Head; journal: Stamp | undefined; snapshot(): Snapshot };
+  | { state: 'valid'; head: Head; journal: Stamp | undefined; snapshot(): Snapshot };
 
 type Page = Ledger & { cue: Cue; journal?: Stamp; checksum: string };
 
@@ -76,19 +76,19 @@ export function readLedgerFile(disk: Disk, folder: string): LedgerFile {
   const sealed = pageSeal.holds(bytes);
   const page = parsePage(sealed ? withoutDone(bytes) : bytes.toString());
   if (page && page.format > FORMAT) return { state: 'newer', format: page.format };
-  if (!sealed || !page) return { state: 'spoilt', checksum: checksumOf(bytes) };
+  if (!sealed || !page) return { state: 'invalid', checksum: checksumOf(bytes) };
   return {
-    state: 'sound',
+    state: 'valid',
     head: { summary: summaryIn(page), cue: page.cue },
     journal: page.journal,
     snapshot: () => split(JSON.parse(bytes.toString())),
   };
 }
 
-/** Call before writing over a state.json that someone may have touched: a spoilt one is kept, with a warning. */
-export function keepSpoiltLedger(disk: Disk, log: Log, folder: string, id: string): void {
+/** Call before writing over a state.json that someone may have touched: an edited or unreadable one is kept, with a warning. */
+export function keepEditedLedger(disk: Disk, log: Log, folder: string, id: string): void {
   const file = readLedgerFile(disk, folder);
-  if (file.state !== 'spoilt') return;
+  if (file.state !== 'invalid') return;
   const path = join(folder, LEDGER);
   const kept = `${path}.kept-${file.checksum}`;
   disk.rename(path, kept);

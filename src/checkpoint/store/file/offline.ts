@@ -11,7 +11,7 @@ import { DATABASE_MARKER, refuseDatabaseHome } from './database-home.ts';
 import { ENTRIES_FILE, readEntriesFile } from './entries.ts';
 import { readLedgerFile } from './ledger-file.ts';
 import { restoreResults } from './result-files.ts';
-import { findFolder, idOfFolder, readAgainst, stampOf, surveyFolder } from './task-folder.ts';
+import { findFolder, idOfFolder, readAgainst, scanFolder, stampOf } from './task-folder.ts';
 
 export interface Finding {
   /** A `problem` needs a person; a `notice` is mended by the next start. */
@@ -24,7 +24,7 @@ export interface Finding {
 export interface OfflineHome extends Pick<Store, 'list' | 'read'> {
   /** The home's tasks are in PostgreSQL: `list` and `snapshot` work, `read` throws and `examine` finds nothing. */
   readonly mirrored: boolean;
-  /** What state.json holds, if it is sound. After a kill it may be behind the journal, which `read` gives. */
+  /** What state.json holds, if it is valid. After a kill it may be behind the journal, which `read` gives. */
   snapshot(id: string): Snapshot | undefined;
   /** Reads every journal, result file and entry. */
   examine(): Promise<{ tasks: number; findings: Finding[] }>;
@@ -69,13 +69,13 @@ export function openOffline(
     try {
       if (mirrored) {
         const file = readLedgerFile(disk, folder);
-        return file.state === 'sound' ? file.head : undefined;
+        return file.state === 'valid' ? file.head : undefined;
       }
-      const survey = surveyFolder(disk, folder, id, now);
-      if (!survey) return undefined;
-      head = survey.head;
-      if (survey.fault) throw new Damaged(survey.fault);
-      return survey.state === 'behind' && rebuild ? rebuild((await load(folder, id)).journal.commits) : head;
+      const scan = scanFolder(disk, folder, id, now);
+      if (!scan) return undefined;
+      head = scan.head;
+      if (scan.fault) throw new Damaged(scan.fault);
+      return scan.state === 'behind' && rebuild ? rebuild((await load(folder, id)).journal.commits) : head;
     } catch (error) {
       return damagedHead(head, (diskFault(error, `read task ${id}`) as Error).message, now);
     }
@@ -86,7 +86,7 @@ export function openOffline(
     try {
       const { file, journal } = await load(folder, task);
       const found = journal.torn ? [notice(`The last record of task ${task} is torn, and will be dropped.`)] : [];
-      if (file.state === 'spoilt') {
+      if (file.state === 'invalid') {
         const how =
           'The next start keeps it beside a repaired one. Change a task with commands such as `stepledger redo`.';
         found.push(notice(`state.json of task ${task} was edited by hand or is unreadable.`, how));
@@ -135,7 +135,7 @@ export function openOffline(
     snapshot(id) {
       const folder = folderOf(id);
       const file = folder ? readLedgerFile(disk, folder) : undefined;
-      return file?.state === 'sound' ? file.snapshot() : undefined;
+      return file?.state === 'valid' ? file.snapshot() : undefined;
     },
     async examine() {
       if (mirrored) return { tasks: 0, findings: [] };

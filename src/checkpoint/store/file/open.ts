@@ -6,15 +6,15 @@ import { placeholderHead } from '../placeholder-head.ts';
 import { START } from './journal.ts';
 import { stampAt, sweepLeftovers, writeLedgerFile } from './ledger-file.ts';
 import { RESULTS } from './result-files.ts';
-import { idOfFolder, type Survey, stampOf, surveyFolder } from './task-folder.ts';
+import { idOfFolder, type Scan, scanFolder, stampOf } from './task-folder.ts';
 import type { StoredTask, TaskTable } from './task-table.ts';
 
-function tidy({ disk }: TaskTable, folder: string, { state, head, file }: Survey): void {
+function tidy({ disk }: TaskTable, folder: string, { state, head, file }: Scan): void {
   // A write that was cut short leaves the ledger unfinished or behind, so most folders need no look.
   if (state === 'damaged' || (state === 'current' && isFinished(head.summary.phase))) return;
   sweepLeftovers(disk, folder);
   if (disk.stat(join(folder, RESULTS))) sweepLeftovers(disk, join(folder, RESULTS));
-  if (state !== 'touched' || file.state !== 'sound' || !file.journal) return;
+  if (state !== 'touched' || file.state !== 'valid' || !file.journal) return;
   // The home was copied. A new stamp saves reading this journal at every start.
   writeLedgerFile(disk, folder, file.snapshot(), stampAt(disk, folder, file.journal));
 }
@@ -23,19 +23,19 @@ function tidy({ disk }: TaskTable, folder: string, { state, head, file }: Survey
 export function adoptFolder(table: TaskTable, name: string, id: string): StoredTask | undefined {
   const { disk, clock, log } = table;
   const folder = table.state + sep + name;
-  let survey: Survey | undefined;
+  let scan: Scan | undefined;
   try {
-    survey = surveyFolder(disk, folder, id, clock.now());
-    if (!survey) return undefined;
-    tidy(table, folder, survey);
+    scan = scanFolder(disk, folder, id, clock.now());
+    if (!scan) return undefined;
+    tidy(table, folder, scan);
   } catch (err) {
-    if (survey) log.warn({ err, task: id }, `Cannot tidy ${folder}`);
+    if (scan) log.warn({ err, task: id }, `Cannot tidy ${folder}`);
     else log.warn({ err, task: id }, `Cannot read task ${id} now. It will be tried again.`);
   }
-  survey ??= { head: placeholderHead(id, [], clock.now()), file: { state: 'missing' }, state: 'behind' };
-  const task: StoredTask = { id, name, head: survey.head, mark: stampOf(survey.file) ?? START };
-  if (survey.state === 'behind') task.repairAt = 0;
-  if (survey.fault) table.markDamaged(task, survey.fault);
+  scan ??= { head: placeholderHead(id, [], clock.now()), file: { state: 'missing' }, state: 'behind' };
+  const task: StoredTask = { id, name, head: scan.head, mark: stampOf(scan.file) ?? START };
+  if (scan.state === 'behind') task.repairAt = 0;
+  if (scan.fault) table.markDamaged(task, scan.fault);
   else table.index(task);
   return task;
 }

@@ -12,8 +12,8 @@ import { createFolder } from './create.ts';
 import { refuseDatabaseHome } from './database-home.ts';
 import { openFileEntries } from './entries.ts';
 import { FileHold } from './hold.ts';
-import { headOf, LedgerWriter } from './ledger-writer.ts';
 import { adoptAll, adoptFolder } from './open.ts';
+import { headOf, Publisher } from './publisher.ts';
 import { readTask, recheckDamaged } from './read.ts';
 import { findFolder } from './task-folder.ts';
 import { type StoredTask, TaskTable } from './task-table.ts';
@@ -38,7 +38,7 @@ export async function openFileStore({ home, disk, clock, log, daemonId }: FileSt
   } catch (error) {
     throw diskFault(error, `open ${state}`);
   }
-  const ledgers = new LedgerWriter(table);
+  const publisher = new Publisher(table);
   const entries = openFileEntries(disk, state, (space) => table.emit({ kind: 'entry', space }));
   const holds = new Map<string, Hold>();
   const creating = new Map<string, Promise<unknown>>();
@@ -62,7 +62,7 @@ export async function openFileStore({ home, disk, clock, log, daemonId }: FileSt
   }
 
   function hold(task: StoredTask, lane?: string): Hold {
-    const taken = new FileHold(table, ledgers, task, () => {
+    const taken = new FileHold(table, publisher, task, () => {
       if (holds.get(task.id) === taken) holds.delete(task.id);
       if (lane !== undefined) table.queue.leave(lane);
     });
@@ -132,7 +132,7 @@ export async function openFileStore({ home, disk, clock, log, daemonId }: FileSt
       closed = true;
       await Promise.allSettled([...creating.values(), ...[...holds.values()].map((held) => held.release())]);
       await entries.close();
-      ledgers.close();
+      publisher.close();
       table.listeners.clear();
     },
   };

@@ -27,7 +27,7 @@ export function findFolder(disk: Disk, state: string, id: string): string | unde
   return [otherFolderName(id), id].find((name) => names.includes(name));
 }
 
-export const stampOf = (file: LedgerFile): Mark | undefined => (file.state === 'sound' ? file.journal : undefined);
+export const stampOf = (file: LedgerFile): Mark | undefined => (file.state === 'valid' ? file.journal : undefined);
 
 /** Reads the journal, and holds it to what state.json, or failing that the caller, knows of it. Throws Damaged. */
 export function readAgainst(disk: Disk, folder: string, id: string, file: LedgerFile, known: Mark = START): Journal {
@@ -35,7 +35,7 @@ export function readAgainst(disk: Disk, folder: string, id: string, file: Ledger
   return readJournal(disk, folder, id, stampOf(file) ?? known);
 }
 
-export interface Survey {
+export interface Scan {
   head: Head;
   file: LedgerFile;
   /** `touched`: the ledger is right, but the journal had to be read to see that. `behind`: it must be written again. */
@@ -56,12 +56,12 @@ function hasResults(disk: Disk, folder: string, count: number): boolean {
 }
 
 /** A task's head, from state.json alone if the journal is as that last saw it. Undefined if the folder holds no task. */
-export function surveyFolder(disk: Disk, folder: string, id: string, now: number): Survey | undefined {
+export function scanFolder(disk: Disk, folder: string, id: string, now: number): Scan | undefined {
   const file = readLedgerFile(disk, folder);
   // This runs for every task at start, where `join` would cost as much as the call.
   const stat = disk.stat(folder + sep + JOURNAL);
   if (!stat && file.state === 'missing') return undefined;
-  const own = file.state === 'sound' && file.head.summary.id === id ? file : undefined;
+  const own = file.state === 'valid' && file.head.summary.id === id ? file : undefined;
   const stamp = own?.journal;
   const sameSize = own && stamp && stamp.size === stat?.size;
   if (sameSize && stamp.mtime === stat.mtimeMs && hasResults(disk, folder, stamp.files)) {

@@ -4,28 +4,28 @@ import { z } from 'zod';
 import type { Disk } from '../disk.ts';
 import { makeFolders } from '../durable.ts';
 
-const cardSchema = z.object({ id: z.string(), host: z.string(), pid: z.number(), url: z.string().optional() });
-export type DaemonCard = z.infer<typeof cardSchema>;
+const addressSchema = z.object({ id: z.string(), host: z.string(), pid: z.number(), url: z.string().optional() });
+export type DaemonAddress = z.infer<typeof addressSchema>;
 
 const folderOf = (home: string): string => join(home, 'state', '.daemons');
 const pathOf = (home: string, id: string): string => join(folderOf(home), `${encodeURIComponent(id)}.json`);
 
-export function leaveCard(disk: Disk, home: string, card: DaemonCard): void {
+export function writeAddress(disk: Disk, home: string, address: DaemonAddress): void {
   makeFolders(disk, folderOf(home));
-  disk.replace(pathOf(home, card.id), `${JSON.stringify(cardSchema.parse(card))}\n`);
+  disk.replace(pathOf(home, address.id), `${JSON.stringify(addressSchema.parse(address))}\n`);
 }
 
-export const hasCard = (disk: Disk, home: string, id: string): boolean => disk.stat(pathOf(home, id)) !== undefined;
+export const hasAddress = (disk: Disk, home: string, id: string): boolean => disk.stat(pathOf(home, id)) !== undefined;
 
-export const removeCard = (disk: Disk, home: string, id: string): void => disk.remove(pathOf(home, id));
+export const removeAddress = (disk: Disk, home: string, id: string): void => disk.remove(pathOf(home, id));
 
 /** One that was killed is listed until another daemon ends its lease. */
-export function findDatabaseDaemons(disk: Disk, home: string): DaemonCard[] {
+export function findDatabaseDaemons(disk: Disk, home: string): DaemonAddress[] {
   if (disk.stat(folderOf(home))?.kind !== 'folder') return [];
   return disk.list(folderOf(home)).flatMap(({ name }) => {
     try {
       return name.endsWith('.json')
-        ? [cardSchema.parse(JSON.parse(String(disk.readSync(join(folderOf(home), name)))))]
+        ? [addressSchema.parse(JSON.parse(String(disk.readSync(join(folderOf(home), name)))))]
         : [];
     } catch {
       return [];

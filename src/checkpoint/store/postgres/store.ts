@@ -14,7 +14,7 @@ import { liveDaemons } from './daemons.ts';
 import { type Database, openDatabase } from './database.ts';
 import { openEntries } from './entries.ts';
 import { openHolds } from './holds.ts';
-import { hasCard, leaveCard, removeCard } from './home-marker.ts';
+import { hasAddress, removeAddress, writeAddress } from './home-marker.ts';
 import { takeLease } from './lease.ts';
 import { LedgerMirror } from './ledger-mirror.ts';
 import { createLister, dueTasks } from './list.ts';
@@ -84,13 +84,13 @@ async function assemble(database: Database, options: PostgresStoreOptions): Prom
     if (signal.kind === 'relay') {
       if (signal.to === daemonId) relay.look();
     } else if (signal.kind === 'task') {
-      if (signal.state !== stateName) tidy(() => mirror?.has(signal.id) && mirror.doubt(signal.id));
+      if (signal.state !== stateName) inHome(() => mirror?.has(signal.id) && mirror.recheck(signal.id));
       emit({ kind: 'task', id: signal.id });
     } else emit(signal);
   }
 
   /** Files that only people and commands read are not worth failing for. */
-  function tidy(change: () => unknown): void {
+  function inHome(change: () => unknown): void {
     try {
       if (!visitor) change();
     } catch (err) {
@@ -106,7 +106,7 @@ async function assemble(database: Database, options: PostgresStoreOptions): Prom
   const holds = openHolds(database, submit, daemonId, {
     published: publish,
     released(id, cleanly) {
-      if (!cleanly) mirror?.doubt(id);
+      if (!cleanly) mirror?.recheck(id);
       signals.send({ kind: 'task', id, state: stateName });
     },
     removed(id) {
@@ -114,7 +114,7 @@ async function assemble(database: Database, options: PostgresStoreOptions): Prom
       changed(id);
     },
     lost(id) {
-      mirror?.doubt(id);
+      mirror?.recheck(id);
       emit({ kind: 'lost', id });
     },
   });
@@ -126,8 +126,8 @@ async function assemble(database: Database, options: PostgresStoreOptions): Prom
     },
     freed(daemons, tasks) {
       log.warn({ daemons }, `The lease of ${daemons.join(', ')} ran out, which frees ${tasks.length} task(s).`);
-      for (const id of daemons) tidy(() => removeCard(disk, home, id));
-      for (const id of tasks) mirror?.doubt(id);
+      for (const id of daemons) inHome(() => removeAddress(disk, home, id));
+      for (const id of tasks) mirror?.recheck(id);
       tellAll({ kind: 'poll' });
     },
   });
@@ -149,7 +149,7 @@ async function assemble(database: Database, options: PostgresStoreOptions): Prom
     stopping.abort();
     listeners.clear();
     await lease.stop();
-    tidy(() => removeCard(disk, home, daemonId));
+    inHome(() => removeAddress(disk, home, daemonId));
     signals.send({ kind: 'poll' });
     await signals.close();
     await database.close();
@@ -201,7 +201,7 @@ async function assemble(database: Database, options: PostgresStoreOptions): Prom
       const text = 'update stepledger.daemons set info = $2 where id = $1';
       await database.query({ text, values: [daemonId, JSON.stringify({ ...self, id: daemonId })] });
       const due = self.url && !stopping.signal.aborted;
-      tidy(() => due && !hasCard(disk, home, daemonId) && leaveCard(disk, home, { ...self, id: daemonId }));
+      inHome(() => due && !hasAddress(disk, home, daemonId) && writeAddress(disk, home, { ...self, id: daemonId }));
       return liveDaemons(database);
     },
     watch(listener) {
