@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { Fatal } from '../base/errors.ts';
 import type { Json } from './records.ts';
 
-export const RESULT_LIMIT = 64 * 1024 * 1024;
+const RESULT_LIMIT = 64 * 1024 * 1024;
 const DEPTH_LIMIT = 500;
 const LOSSY =
   /^\[object (Map|Set|WeakMap|WeakSet|RegExp|Error|Promise|\w*ArrayBuffer|\w+Array|DataView|\w*Generator|Blob|Response|Headers)]$/;

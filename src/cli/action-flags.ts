@@ -6,7 +6,7 @@ import { ACTIONS, type ActionName } from '../steps/views/action-table.ts';
 import { json, truth } from './flags.ts';
 
 /** Keeps a parsed value from commander, which turns a null into an empty string. */
-export interface Given {
+interface Given {
   value: Json;
 }
 

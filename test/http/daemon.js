@@ -17,7 +17,7 @@ export const approval = task('approval').step('approve', ({ ask }) =>
   ask('ok', { who: 'editor', what: 'Publish it?', answer: z.boolean() }),
 );
 
-export const listener = task('listener').step('hear', ({ waitFor }) => waitFor('paid'));
+const listener = task('listener').step('hear', ({ waitFor }) => waitFor('paid'));
 
 /** Options for a quiet daemon on a free port that takes nothing from the environment. */
 export const quiet = (home) => ({ home: home.dir, port: 0, log: silentLog, token: '', databaseUrl: '' });

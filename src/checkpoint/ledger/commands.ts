@@ -21,7 +21,7 @@ export function command(action: string, id: string, fields: Record<string, Json>
 }
 
 /** A value of the shape that the schema asks for, for a person to edit. */
-export function sampleOf(schema: Json | undefined, depth = 0): Json {
+function sampleOf(schema: Json | undefined, depth = 0): Json {
   if (!schema || typeof schema !== 'object' || Array.isArray(schema) || depth > 3) return '…';
   if (schema.const !== undefined) return schema.const;
   if (Array.isArray(schema.enum)) return schema.enum[0] ?? null;

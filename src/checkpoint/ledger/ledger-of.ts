@@ -51,7 +51,7 @@ export function doneEntry(state: TaskState, step: StepState & { outcome: Outcome
   return entry;
 }
 
-export function blockedEntry(id: string, block: Block): BlockedEntry {
+function blockedEntry(id: string, block: Block): BlockedEntry {
   const { step, reason, name, who, since, schema } = block;
   const what = clip(block.what, WHAT_SHOWN);
   return {

@@ -13,7 +13,7 @@ export const doneEntrySchema = z.object({
   stale: z.string().optional(),
 });
 
-export const blockedEntrySchema = z.object({
+const blockedEntrySchema = z.object({
   id: z.string(),
   step: z.string(),
   reason: reasonSchema,
@@ -29,7 +29,7 @@ export const blockedEntrySchema = z.object({
 });
 
 /** A step that goes on by itself. */
-export const waitingEntrySchema = z.object({
+const waitingEntrySchema = z.object({
   step: z.string(),
   on: z.enum(['sleep', 'retry', 'child', 'once', 'worker']),
   what: z.string(),

@@ -8,8 +8,6 @@ import type { Commit } from '../records.ts';
 import type { Snapshot, Store } from './store.ts';
 import { decode, type EntryItem, encode, type Item, type TaskItem, TransferRefused } from './transfer-file.ts';
 
-export { TransferRefused };
-
 export interface TransferReport {
   tasks: number;
   /** Schedules, `once` records and unsent notifications. */

@@ -12,7 +12,7 @@ import type { TaskView } from '../../steps/views/schema.ts';
 import { taskParams } from '../task-routes.ts';
 import type { Problem } from '../types.ts';
 
-export interface ApiRequest {
+interface ApiRequest {
   method: 'GET' | 'POST' | 'DELETE';
   path: string;
   query?: Record<string, unknown>;

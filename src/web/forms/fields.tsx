@@ -7,7 +7,7 @@ import { lookUp, type Words } from '../words/en.ts';
 import { type ControlProps, JsonControl, LinesControl, NumberControl, nameOf, TextControl } from './controls.tsx';
 import { blankOf, constantOf, holds, isObject, own, type Property, type Shape, type ShapeOf, same } from './shape.ts';
 
-export interface Where {
+interface Where {
   /** As the daemon names the field in a refusal. */
   path: string;
   /** As the words name it. */

@@ -13,7 +13,7 @@ import { readLedgerFile } from './ledger-file.ts';
 import { restoreResults } from './result-files.ts';
 import { findFolder, idOfFolder, readAgainst, scanFolder, stampOf } from './task-folder.ts';
 
-export interface Finding {
+interface Finding {
   /** A `problem` needs a person; a `notice` is mended by the next start. */
   level: 'problem' | 'notice';
   task?: string;
