@@ -19,7 +19,11 @@ export default defineConfig({
     maxWorkers: 2,
     expect: { poll: { timeout: 30_000, interval: 20 } },
     projects: [
-      { extends: true, test: { name: 'fast', include: ['test/**/*.test.js'], exclude: [...PROCESS, ...PROOF] } },
+      // Its files share the loaded source, which saves much of the time. So a test must put back any global that it changes.
+      {
+        extends: true,
+        test: { name: 'fast', isolate: false, include: ['test/**/*.test.js'], exclude: [...PROCESS, ...PROOF] },
+      },
       { extends: true, test: { name: 'process', include: PROCESS, exclude: PROOF } },
       { extends: true, test: { name: 'proof', include: PROOF } },
     ],
