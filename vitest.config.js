@@ -12,20 +12,25 @@ const PROCESS = [
 ];
 
 // The limits are generous because tests start real processes on machines of any speed; none measures time.
+const LIMITS = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000, interval: 20 } } };
+
 export default defineConfig({
   test: {
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    // Not in the projects, where it would win over --maxWorkers.
     maxWorkers: 2,
-    expect: { poll: { timeout: 30_000, interval: 20 } },
     projects: [
-      // Its files share the loaded source, which saves much of the time. So a test must put back any global that it changes.
+      // Its files share the loaded source, which saves much time. So a test must put back any global that it changes.
       {
-        extends: true,
-        test: { name: 'fast', isolate: false, include: ['test/**/*.test.js'], exclude: [...PROCESS, ...PROOF] },
+        test: {
+          ...LIMITS,
+          name: 'fast',
+          isolate: false,
+          include: ['test/**/*.test.js'],
+          exclude: [...PROCESS, ...PROOF],
+        },
       },
-      { extends: true, test: { name: 'process', include: PROCESS, exclude: PROOF } },
-      { extends: true, test: { name: 'proof', include: PROOF } },
+      { test: { ...LIMITS, name: 'process', include: PROCESS, exclude: PROOF } },
+      { test: { ...LIMITS, name: 'proof', include: PROOF } },
     ],
   },
 });
