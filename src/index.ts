@@ -24,7 +24,7 @@ export type {
   TurnContext,
 } from './steps/define/context.ts';
 export type { PrepareContext, StepOptions, TaskType, TypeOptions } from './steps/define/definition.ts';
-export type { Model, ModelMessage, ModelReply, ModelRequest, Models } from './steps/define/model-port.ts';
+export type { Model, ModelMessage, ModelReply, ModelRequest, Models, Reasoning } from './steps/define/model-port.ts';
 export { ContextOverflow, estimateTokens } from './steps/define/model-port.ts';
 export { type TaskChain, task } from './steps/define/task.ts';
 export type { HistoryEntry, StepView, TaskView } from './steps/views/schema.ts';

@@ -8,6 +8,9 @@ import { RateWindow } from './rate-window.ts';
 import { chatText, splitMessage } from './split.ts';
 import { VENDORS, type Vendor } from './vendors.ts';
 
+/** Vendors add codes, and Feishu's 9499 is a throttle or a lasting refusal by its words alone. */
+const TOO_FAST = /too many (requests?|messages)|too (fast|frequent)|freq(uency)? (out of )?limit|rate limit|频繁|限流/i;
+
 function fieldsOf(text: string): Record<string, unknown> {
   try {
     return Object(JSON.parse(text));
@@ -24,8 +27,9 @@ function checkReply(reply: Reply, codes: Vendor['codes'], fail: Failures): void 
   if (!codes || code === '0') return;
   // A proxy's or a login page's 200 proves nothing.
   if (code === undefined) throw fail.unknown(`its reply has no "${codes.fields[0]}": ${fail.quote(reply.text)}`);
-  const why = `code ${code} ${fail.quote(String(body.errmsg ?? body.msg ?? ''))}`.trim();
-  const delay = codes.throttled[code];
+  const said = String(body.errmsg ?? body.msg ?? '');
+  const why = `code ${code} ${fail.quote(said)}`.trim();
+  const delay = codes.throttled[code] ?? (TOO_FAST.test(said) ? 60_000 : undefined);
   throw delay === undefined ? fail.refused(why, codes.remedies[code]) : fail.throttled(why, delay);
 }
 

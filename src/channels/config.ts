@@ -1,6 +1,7 @@
 // The `channels` key of the config. No message here repeats a value, since a URL is itself a secret.
 import { z } from 'zod';
 import { durationSchema, parseDuration } from '../base/duration.ts';
+import { headersSchema } from '../base/headers.ts';
 
 const urlOf = (...schemes: string[]) =>
   z.string().refine(
@@ -34,12 +35,7 @@ const webhookSchema = z.strictObject({
     .regex(/^(?:whsec_[A-Za-z0-9+/]{2,}={0,2}|(?!whsec_).+)$/, 'Give a secret; after whsec_ it must be base64')
     .optional(),
   idempotent: z.boolean().optional().describe('The receiver drops a repeat of an Idempotency-Key'),
-  headers: z
-    .record(
-      z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, 'Not a header name'),
-      z.string().regex(/^[\t\x20-\x7e]*$/, 'A header holds one line of ASCII'),
-    )
-    .optional(),
+  headers: headersSchema.optional(),
 });
 
 const emailSchema = z.strictObject({

@@ -1,5 +1,8 @@
 // One HTTP POST, and what its status says about whether the message arrived.
-import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
+import type { Readable } from 'node:stream';
+import type { Dispatcher } from 'undici';
+import { codeOf, messageOf, NotSent } from '../base/errors.ts';
+import { dispatcherFor } from '../base/proxy.ts';
 import type { Delivery } from '../steps/define/channel-port.ts';
 import { type Failures, percentDecoded } from './failures.ts';
 
@@ -11,7 +14,7 @@ export interface Post {
 
 export interface Reply {
   status: number;
-  headers: IncomingHttpHeaders;
+  headers: Dispatcher.ResponseData['headers'];
   text: string;
 }
 
@@ -19,17 +22,19 @@ const LONGEST_REPLY = 65_536;
 const LONGEST_DELAY = 86_400_000;
 
 /** Once the status has come it stands, even if the rest of the reply is cut off or never ends. */
-function read(response: IncomingMessage): Promise<Reply> {
-  return new Promise((resolve) => {
-    let text = '';
-    response.setEncoding('utf8');
-    response.on('data', (chunk: string) => {
-      text += chunk;
-      if (text.length > LONGEST_REPLY) response.destroy();
-    });
-    response.on('error', () => {});
-    response.on('close', () => resolve({ status: response.statusCode ?? 0, headers: response.headers, text }));
-  });
+async function read({ statusCode: status, headers, body }: Dispatcher.ResponseData): Promise<Reply> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of body) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > LONGEST_REPLY) break;
+    }
+  } catch {
+    // What came is enough.
+  }
+  return { status, headers, text: Buffer.concat(chunks).toString() };
 }
 
 /**
@@ -37,57 +42,56 @@ function read(response: IncomingMessage): Promise<Reply> {
  * tell a failure before the first byte from one after it, and a pooled socket may have died unnoticed.
  */
 export async function post(outgoing: Post, delivery: Delivery, timeout: number, fail: Failures): Promise<Reply> {
-  const url = new URL(outgoing.url);
-  const secure = url.protocol === 'https:';
-  const auth = url.username ? `${percentDecoded(url.username)}:${percentDecoded(url.password)}` : undefined;
-  url.username = url.password = '';
-  const { request } = await (secure ? import('node:https') : import('node:http'));
-  const deadline = AbortSignal.timeout(timeout);
+  const { origin, pathname, search, username, password } = outgoing.url;
+  const headers = new Headers({ 'user-agent': 'stepledger' });
+  const login = Buffer.from(`${percentDecoded(username)}:${percentDecoded(password)}`);
+  if (username) headers.set('authorization', `Basic ${login.toString('base64')}`);
+  for (const [name, value] of Object.entries(outgoing.headers ?? {})) headers.set(name, value);
+  headers.set('content-type', 'application/json; charset=utf-8');
+  headers.set('content-length', String(Buffer.byteLength(outgoing.body)));
 
-  return new Promise((resolve, reject) => {
-    let stage: 'connecting' | 'sending' | 'answered' = 'connecting';
-    const call = request(url, {
-      method: 'POST',
-      agent: false,
-      auth,
-      signal: delivery.signal,
-      headers: {
-        'user-agent': 'stepledger',
-        ...outgoing.headers,
-        'content-type': 'application/json; charset=utf-8',
-        'content-length': Buffer.byteLength(outgoing.body),
-      },
-    });
-    const send = (): void => {
-      if (call.destroyed) return;
-      stage = 'sending';
-      call.end(outgoing.body);
-    };
-    const withdraw = (error: unknown): void => {
-      reject(error);
-      call.destroy();
-    };
-    deadline.addEventListener('abort', () => call.destroy());
-    call.on('socket', (socket) => {
-      socket.once(secure ? 'secureConnect' : 'connect', () => {
-        Promise.resolve(delivery.beforeSend?.()).then(send, withdraw);
-      });
-    });
-    call.on('response', (response) => {
-      stage = 'answered';
-      resolve(read(response));
-    });
-    call.on('error', (error: NodeJS.ErrnoException) => {
-      const why = deadline.aborted ? `timed out after ${timeout}ms` : (error.code ?? error.name);
-      if (stage === 'connecting') reject(fail.unsent(`no connection (${why})`));
-      if (stage === 'sending') reject(fail.unknown(`no reply (${why})`));
-    });
+  const dispatcher = await dispatcherFor(origin).catch((error) => {
+    throw new NotSent(messageOf(error), { retry: false });
   });
+  const deadline = AbortSignal.timeout(timeout);
+  let over = delivery.signal.aborted;
+  const hangUp = (): void => {
+    over = true;
+    void dispatcher.destroy();
+  };
+  let sending = false;
+  let withdrawn: unknown;
+  // undici asks for the body once it is connected, through any tunnel, and writes not even the headers before it.
+  async function* body() {
+    await delivery.beforeSend?.().catch((error) => {
+      withdrawn = error;
+      throw error;
+    });
+    if (over) throw new Error('Too late to send');
+    sending = true;
+    yield Buffer.from(outgoing.body);
+  }
+  for (const signal of [deadline, delivery.signal]) signal.addEventListener('abort', hangUp);
+  try {
+    const request = { origin, path: pathname + search, method: 'POST', headers: Object.fromEntries(headers) };
+    return await read(await dispatcher.request({ ...request, body: body() as unknown as Readable }));
+  } catch (error) {
+    if (withdrawn) throw withdrawn;
+    const message = messageOf(error);
+    if (/^Proxy.*\(407\)/.test(message))
+      throw fail.refused('the proxy wants a login', 'Put it in HTTP_PROXY or HTTPS_PROXY');
+    const cause = message.startsWith('Proxy') ? fail.quote(message) : (codeOf(error) ?? (error as Error).name);
+    const why = deadline.aborted ? `timed out after ${timeout}ms` : cause;
+    throw sending ? fail.unknown(`no reply (${why})`) : fail.unsent(`no connection (${why})`);
+  } finally {
+    delivery.signal.removeEventListener('abort', hangUp);
+    hangUp();
+  }
 }
 
 /** Retry-After holds seconds or a date. */
 function retryDelay({ headers }: Reply): number | undefined {
-  const value = headers['retry-after']?.trim() ?? '';
+  const value = String(headers['retry-after'] ?? '').trim();
   const ms = /^\d+(\.\d+)?$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
   return Number.isNaN(ms) ? undefined : Math.min(Math.max(ms, 0), LONGEST_DELAY);
 }

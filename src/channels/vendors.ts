@@ -11,7 +11,7 @@ export interface Vendor {
   request(call: { text: string; key: string; url: URL; secret: string | undefined; now: number }): object;
   perMinute?: number;
   perSecond?: number;
-  /** For services that report failure in the body. A code that is in neither table is a lasting refusal. */
+  /** For services that report failure in the body. A code that is in neither table is judged by its words. */
   codes?: {
     fields: string[];
     /** Milliseconds to wait, by code. */
@@ -82,7 +82,7 @@ const dingtalk: Vendor = {
   codes: {
     fields: ['errcode'],
     // A bot that passes its limit is barred for ten minutes, which six retries at this distance outlast.
-    throttled: { '-1': 5000, 130101: 2 * MINUTE, 410100: 2 * MINUTE },
+    throttled: { '-1': 5000, 130101: 2 * MINUTE, 410100: 2 * MINUTE, 660026: 2 * MINUTE },
     remedies: {
       300001: CHECK_URL,
       300005: CHECK_URL,

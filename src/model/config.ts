@@ -1,10 +1,12 @@
 import { z } from 'zod';
 import { durationSchema, parseDuration } from '../base/duration.ts';
+import { headersSchema } from '../base/headers.ts';
 
+const OUR_FIELDS = ['messages', 'input', 'contents', 'tools', 'stream'];
 const perMillion = z.number().nonnegative();
 
 const modelSchema = z.strictObject({
-  kind: z.enum(['openai-compatible', 'anthropic']),
+  kind: z.enum(['openai-compatible', 'anthropic', 'openai', 'google']),
   url: z
     .url({ protocol: /^https?$/, error: 'Give the base address of the API, such as http://127.0.0.1:8080/v1' })
     .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), 'Put the secret in apiKey, not in the address'),
@@ -14,6 +16,11 @@ const modelSchema = z.strictObject({
     .string()
     .trim()
     .regex(/^[ -~]*$/, 'An API key is one line of ASCII')
+    .optional(),
+  headers: headersSchema.optional(),
+  body: z
+    .record(z.string(), z.json())
+    .refine((body) => !OUR_FIELDS.some((field) => field in body), `It cannot set ${OUR_FIELDS.join(', ')}`)
     .optional(),
   contextTokens: z.int().positive(),
   maxOutputTokens: z.int().positive().optional(),

@@ -1,3 +1,4 @@
+import { type Dispatcher, fetch as fetchThrough, type RequestInit } from 'undici';
 import { formatDuration } from '../base/duration.ts';
 
 /** Keep-alive pings show that a model is thinking, but a wedged proxy sends them too, so they buy only so long. */
@@ -12,7 +13,7 @@ export interface Watchdog {
   stop(): void;
 }
 
-export function startWatchdog(idleMs: number): Watchdog {
+export function startWatchdog(idleMs: number, dispatcher: Dispatcher): Watchdog {
   const controller = new AbortController();
   const after = (ms: number, what: string) =>
     setTimeout(() => controller.abort(new Error(`it sent ${what} for ${formatDuration(ms)} (idleTimeout)`)), ms);
@@ -23,7 +24,11 @@ export function startWatchdog(idleMs: number): Watchdog {
     signal: controller.signal,
     async fetch(url, init) {
       // Following a redirect would hand the key and the prompt to an address that nobody configured.
-      const response = await fetch(url, { ...init, redirect: 'manual' });
+      const response = (await fetchThrough(String(url), {
+        ...(init as RequestInit),
+        redirect: 'manual',
+        dispatcher,
+      })) as unknown as Response;
       bytes.refresh();
       if (!response.ok || !response.body) return response;
       const watch = new TransformStream({
@@ -39,6 +44,7 @@ export function startWatchdog(idleMs: number): Watchdog {
       clearTimeout(bytes);
       clearTimeout(parts);
       controller.abort();
+      void dispatcher.destroy();
     },
   };
 }

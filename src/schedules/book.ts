@@ -4,6 +4,7 @@ import { iso } from '../base/clock.ts';
 import { invalid, Refusal } from '../base/errors.ts';
 import { isShared, type ServiceContext } from '../checkpoint/store/service.ts';
 import type { SchedulesConfig } from './config.ts';
+import { awsFault } from './cron.ts';
 import { type Schedule, type Schedules, type ScheduleView, scheduleNameSchema, scheduleSchema } from './schema.ts';
 import {
   readSchedule,
@@ -73,7 +74,7 @@ export class ScheduleBook implements Schedules {
       const same = state !== undefined && isDeepStrictEqual(apartFromPause(state.schedule), apartFromPause(given));
       if (!same && configured.has(name)) throw ownedByConfig(name);
       // A schedule whose task has gone bad can still be paused.
-      if (!(same && given.paused)) await this.#check(given);
+      if (!(same && given.paused)) await this.#check(given, state);
       // Clients pause by sending back what they read. That must not pin the defaults that the reply filled in.
       if (same && (configured.has(name) || !state.schedule.paused !== !given.paused)) {
         return redefined(state, { ...state.schedule, paused: given.paused }, clock.now());
@@ -111,28 +112,31 @@ export class ScheduleBook implements Schedules {
 
   /** Brings the store in line with the config. A schedule that is as it was keeps its place, and its pause. */
   async adoptConfig(): Promise<void> {
-    const { store, clock, configured } = this.context;
+    const { store, clock, configured, log } = this.context;
     for (const [name, schedule] of configured) {
       const text = JSON.stringify(schedule);
       await updateSchedule(store.entries, name, async (state) => {
         if (state?.configured === text) return state;
-        await this.#check(schedule).catch((error) => {
+        await this.#check(schedule, state).catch((error) => {
           if (!(error instanceof Refusal)) throw error;
           throw new Error(`The config's schedules.${name} cannot run: ${error.message}\n${error.remedy}`);
         });
         return { ...redefined(state, schedule, clock.now()), configured: text };
       });
     }
-    // In a shared store, one that this config lacks may be in another daemon's.
-    if (isShared(store)) return;
     for (const [name, state] of await readSchedules(store.entries)) {
-      if (state.configured !== undefined && !configured.has(name)) {
+      const fault = awsFault(state.schedule.cron);
+      // In a shared store, one that this config lacks may be in another daemon's.
+      if (state.configured !== undefined && !configured.has(name) && !isShared(store)) {
         await updateSchedule(store.entries, name, () => undefined);
-      }
+      } else if (fault) log.warn({ schedule: name }, `Schedule "${name}" runs as before, but ${fault}`);
     }
   }
 
-  async #check({ task }: Schedule): Promise<void> {
+  async #check({ cron, task }: Schedule, stored: ScheduleState | undefined): Promise<void> {
+    // An earlier release took such patterns, and one that is stored keeps running.
+    const message = stored?.schedule.cron === cron ? undefined : awsFault(cron);
+    if (message) throw invalid([{ path: ['cron'], message }], 'Correct the pattern.');
     try {
       await this.context.engine().check(task);
     } catch (error) {
@@ -147,7 +151,7 @@ export class ScheduleBook implements Schedules {
     const { schedule, cursor } = state;
     const { tasks } = await this.context.engine().list({ schedule: name, limit: RUNS_SHOWN });
     const upcoming = schedule.paused ? [] : slotsFor(schedule, timezone).next(UPCOMING, Math.max(cursor, clock.now()));
-    const warning = whyNotHere(this.context, name, state);
+    const warning = whyNotHere(this.context, name, state) ?? awsFault(schedule.cron);
     return {
       name,
       ...withDefaults(schedule, timezone),

@@ -23,17 +23,30 @@ export function slotsOf(pattern: string, timezone: string): Slots {
   };
 }
 
+/** AWS's six fields end in a year and have a `?` for the day or the weekday, where ours have the hour and the month. */
+export function awsFault(pattern: string): string | undefined {
+  const fields = pattern.replace(/^cron\((.*)\)$/, '$1').split(/\s+/);
+  if (fields.length !== 6 || !(fields[2] === '?' || fields[4] === '?')) return undefined;
+  return (
+    `${JSON.stringify(pattern)} looks like a pattern for AWS, which ends in a year. Here six fields begin with ` +
+    'seconds, so it means other times. Leave the year out, write * for ?, and give weekdays by name.'
+  );
+}
+
 /** Why this is no usable pattern, if it isn't. */
 export function patternFault(pattern: string): string | undefined {
   const advice = 'Write five fields (minute, hour, day, month, weekday), or six with seconds first: "0 9 * * MON".';
   const shown = JSON.stringify(pattern);
+  const zone = /^(?:CRON_)?TZ=(\S*)/.exec(pattern)?.[1];
+  if (zone !== undefined) return `${shown} begins with a time zone. Leave it out, and give "timezone": "${zone}".`;
   // croner would take a date for a pattern.
   const shaped = /^(?:@[a-z]+|[^\s:]+(?:\s+[^\s:]+){4,5})$/i.test(pattern);
   if (!shaped) return `${shown} is not a cron pattern. ${advice}`;
   try {
     if (slotsOf(pattern, 'UTC').after(0) === null) return `${shown} names a day that never comes.`;
   } catch (error) {
-    return `${shown} is not a cron pattern (${(error as Error).message.replace(/^CronPattern: /, '')}). ${advice}`;
+    const why = (error as Error).message.replace(/^CronPattern: /, '');
+    return awsFault(pattern) ?? `${shown} is not a cron pattern (${why}). ${advice}`;
   }
   return undefined;
 }

@@ -67,7 +67,7 @@ export const scheduleViewSchema = z.object({
   ),
   /** Slots by outcome, since the schedule was made. */
   counts: z.object({ started: z.number(), skipped: z.number(), missed: z.number(), failed: z.number() }),
-  /** Why the daemon that answers does not run it. */
+  /** Why the daemon that answers does not run it, or why its pattern may not mean what was meant. */
   warning: z.string().optional(),
 });
 

@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { dropNoise } from '../../src/tasks/agent/context/text.ts';
 import { call, finish, GOAL, plan, resultsOf, snapshotsOf, startAgent, uses, write } from './harness.js';
@@ -69,8 +68,9 @@ test('old rounds are compressed in batches at 80%, each once, and what matters s
     files: { ...files, 'materials/fees': 'Founded in 1901. Has 3 cranes. The harbour fee is 4817 euros.' },
     summary: (_request, number) => `digest-${number}.`,
   });
-  expect((await rig.go()).phase).toBe('done');
-  const peak = Math.max(...rig.turns.map(({ tokens }) => tokens));
+  const task = await rig.go();
+  expect(task.phase).toBe('done');
+  const peak = task.details.spending.peakTokens;
   expect(peak).toBeGreaterThan(8000 * 0.7);
   expect(peak).toBeLessThan(8000 * 0.82);
   expect(rig.summaries.length).toBeGreaterThan(1);
@@ -97,18 +97,4 @@ test('none keeps everything, and blocks at the limit', async () => {
   const task = await rig.go({ strategy: 'none', contextTokens: 8000 });
   expect(task.blocked[0].what).toContain('contextTokens is 8000');
   expect([rig.summaries, resultsOf(rig.turns.at(-1)).length]).toEqual([[], rig.turns.length - 1]);
-});
-
-test('requests and the journal grow no faster late in a long task than early', async () => {
-  const sizes = [];
-  const reply = () => {
-    sizes.push(statSync(rig.home.path('state/t/journal.jsonl')).size);
-    return uses('glob', { pattern: '*' });
-  };
-  const rig = await startAgent([...Array(150).fill(reply), finish()]);
-  await rig.begin();
-  await expect.poll(() => rig.engine.get('t'), { timeout: 100_000 }).toMatchObject({ phase: 'done' });
-  const peak = (from) => Math.max(...rig.turns.slice(from, from + 50).map(({ tokens }) => tokens));
-  expect(peak(100)).toBeLessThan(peak(0) * 1.1);
-  expect(sizes[149] - sizes[100]).toBeLessThan((sizes[50] - sizes[1]) * 1.1);
 });

@@ -1,4 +1,4 @@
-import { test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { createModels } from '../../src/model/index.ts';
 import { agent } from '../../src/tasks/agent/index.ts';
 import { probeSandbox } from '../../src/tasks/agent/sandbox.ts';
@@ -19,8 +19,11 @@ export const resultsOf = (request) => request.messages.filter(({ role }) => role
 export const snapshotsOf = (request) =>
   request.messages.filter(({ role, text }) => role === 'user' && text.startsWith('<snapshot>')).map(({ text }) => text);
 
-/** Answers the agent's turns from a list, whose entries may be functions, and requests with no tools by `summary`. */
-export async function startScript(replies, summary = () => 'A summary.') {
+/**
+ * Answers the agent's turns from a list, whose entries may be functions, and requests with no tools by `summary`.
+ * The test fails unless exactly `refusals` requests broke a vendor's rule.
+ */
+export async function startScript(replies, summary = () => 'A summary.', refusals = 0) {
   const turns = [];
   const summaries = [];
   const server = await startModelServer((request) => {
@@ -28,6 +31,7 @@ export async function startScript(replies, summary = () => 'A summary.') {
     const reply = replies[turns.push(request) - 1];
     return typeof reply === 'function' ? reply(request) : reply;
   });
+  onTestFinished(() => expect(server.refused).toHaveLength(refusals));
   return { ...server, turns, summaries };
 }
 
@@ -45,6 +49,8 @@ export async function startAgent(replies, { kind, model, spare, summary, options
     go: (input) => rig.run(input, { goal: GOAL }),
     begin: (input) => rig.engine.create({ type: 'agent', id: 't', goal: GOAL, input }),
     answer: (task, value) => rig.act('answer', { block: task.blocked[0].id, value }),
+    /** What the agent has logged for people who watch it. */
+    watched: () => rig.logs.filter((line) => !/^t:? /.test(line)),
     /** The tool results that the latest turn was sent. */
     results: () => resultsOf(script.turns.at(-1)),
   };

@@ -68,6 +68,32 @@ describe('a failing model', () => {
     expect(rig.turns[2].messages[1].text).toBe('First second');
   });
 
+  test.each(['aborted', 'model_context_window_exceeded'])(
+    'a reply that ends in %s runs no call, and is asked for again',
+    async (stop) => {
+      const rig = await startAgent([{ calls: [write('cut', 'x')], stop }, finish()]);
+      await rig.begin();
+      await expect.poll(() => rig.engine.get('t')).toMatchObject({ phase: 'done', result: { files: [] } });
+    },
+  );
+
+  test('a fallback gets none of the reasoning, and ids that it takes', async () => {
+    const rig = await startAgent([{ calls: [{ ...list.calls[0], id: 'toolu_01ABC' }] }, down, list, finish()], {
+      kind: 'anthropic',
+      model: { model: 'claude-5', fallback: 'spare' },
+      spare: { kind: 'openai-compatible' },
+    });
+    expect((await rig.go({ retries: 0 })).phase).toBe('done');
+    expect(rig.turns.map(({ raw }) => raw.includes('Thought 1.'))).toEqual([false, true, false, false]);
+  });
+
+  test('a server that cuts the prompt is named in the history, once', async () => {
+    const cut = { ...list, usage: { input: 2050, output: 5 } };
+    const rig = await startAgent([cut, cut, finish()], { files: { 'AGENTS.md': 'A rule. '.repeat(4000) } });
+    await rig.go();
+    expect((await rig.history()).filter(({ text }) => text.includes('OLLAMA_CONTEXT_LENGTH'))).toHaveLength(1);
+  });
+
   test('a reply that is always cut off blocks', async () => {
     const rig = await startAgent(Array(9).fill({ text: 'more', stop: 'length' }));
     expect((await rig.go()).blocked[0].what).toContain('maxOutputTokens');

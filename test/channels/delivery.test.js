@@ -1,3 +1,4 @@
+import { createHmac } from 'node:crypto';
 import { inspect } from 'node:util';
 import { describe, expect, test } from 'vitest';
 import { Fatal, NotSent, RetryAfter } from '../../src/base/errors.ts';
@@ -265,4 +266,24 @@ test.each([
   const { error } = channelsConfigSchema.safeParse({ team });
   expect(error.issues[0].path[0]).toBe('team');
   expect(error.message).not.toContain(TOKEN);
+});
+
+test.each([
+  ['feishu', 400, { code: 9499, msg: 'too many request' }, 'later'],
+  ['feishu', 400, { code: 9499, msg: 'Bad Request' }, 'refused'],
+  ['dingtalk', 200, { errcode: 660026, errmsg: 'sending too many messages per minute' }, 'later'],
+  ['wecom', 200, { errcode: 45011, errmsg: 'api freq out of limit' }, 'later'],
+])('%s answering %i %j is %s', async (kind, status, body, outcome) => {
+  const server = await answering(kind, status, JSON.stringify(body));
+  expect(await attempt(open(server.config))).toMatchObject({ outcome });
+});
+
+test('a secret that may be base64 is signed both as it is written and decoded', async () => {
+  const secret = Buffer.from(SECRET).toString('base64');
+  const { config, requests } = await startChannelServer('webhook');
+  expect(await attempt(open({ ...config, secret }))).toEqual({ outcome: 'sent' });
+  const { headers, body } = requests[0];
+  const sign = (key) =>
+    createHmac('sha256', key).update(`key-1.${headers['webhook-timestamp']}.${body}`).digest('base64');
+  expect(headers['webhook-signature']).toBe(`v1,${sign(secret)} v1,${sign(SECRET)}`);
 });

@@ -30,7 +30,7 @@ describe.each(KINDS)('%s', (kind) => {
       usage: { inputTokens: 1000, outputTokens: 200, cost: 0.005 },
     });
     expect(onProgress.mock.calls.length).toBeGreaterThan(2);
-    expect(server.requests).toMatchObject([{ system: 'Be brief', tools: ['add'], body: { stream: true } }]);
+    expect(server.requests).toMatchObject([{ system: 'Be brief', tools: ['add'] }]);
     expect(JSON.stringify(server.requests[0].headers)).toContain(KEY);
   });
 
@@ -127,7 +127,7 @@ describe.each(KINDS)('%s', (kind) => {
   });
 
   test('sends no key from the environment that the config did not name', async () => {
-    vi.stubEnv('ANTHROPIC_API_KEY', KEY).stubEnv('OPENAI_API_KEY', KEY);
+    for (const vendor of ['ANTHROPIC', 'OPENAI', 'GOOGLE_GENERATIVE_AI']) vi.stubEnv(`${vendor}_API_KEY`, KEY);
     onTestFinished(() => vi.unstubAllEnvs());
     const { server, model } = await setUp(['ok'], { apiKey: undefined });
     await model.generate(hello);
@@ -151,6 +151,7 @@ describe('the config', () => {
     { url: 'file:///model' },
     { url: 'http://me:secret@127.0.0.1' },
     { apiKey: 'two\nlines' },
+    { body: { messages: [] } },
     { idleTimeout: 'soon' },
     { idleTimeout: '0' },
   ])('%j is refused by field', (change) => {

@@ -23,7 +23,9 @@ const SERVICES = {
     ok: {},
     read({ headers, body }, json) {
       const { 'webhook-id': id, 'webhook-timestamp': seconds, 'webhook-signature': signature } = headers;
-      const signed = signature === `v1,${hmac(SECRET, `${id}.${seconds}.${body}`)}` && near(seconds * 1000, 300_000);
+      const signed =
+        signature?.split(' ').includes(`v1,${hmac(SECRET, `${id}.${seconds}.${body}`)}`) &&
+        near(seconds * 1000, 300_000);
       if (!signed) return { refuse: [401, 'bad signature'] };
       return { title: json.title, text: json.text, key: headers['idempotency-key'] };
     },

@@ -9,3 +9,14 @@ export async function startModelServer(script) {
   onTestFinished(server.close);
   return server;
 }
+
+/** Models that think: the name, the kind, and what of a thought the vendor wants back. */
+export const THINKERS = [
+  ['deepseek-v4', 'openai-compatible', ['text']],
+  ['groq-qwen', 'openai-compatible', ['text']],
+  ['openrouter-auto', 'openai-compatible', ['text', 'signature']],
+  ['gemini-3', 'openai-compatible', ['signature']],
+  ['claude-5', 'anthropic', ['text', 'signature']],
+  ['gpt-5', 'openai', ['text', 'signature']],
+  ['gemini-3', 'google', ['text', 'signature']],
+];

@@ -102,6 +102,7 @@ export function contextFor(attempt: Attempt): StepContext {
     exec: (command, args, options) => exec(attempt, command, args, options),
     ask: (name, options) => ask(attempt, name, options) as never,
     waitFor: (event, options) => waitFor(attempt, event, options) as never,
+    events: (name) => copyOf(state.events.get(name) ?? []),
     sleep: (name, duration) => sleep(attempt, name, duration),
     child: (name, type, given, options) => child(attempt, name, type, given, options?.goal) as never,
     previous: (match) => previous(attempt, match),

@@ -128,6 +128,8 @@ export interface StepContext<Input = unknown, Results = Record<string, unknown>>
     options?: WaitOptions<Otherwise> & { answer?: z.ZodType<Answer> },
   ): Promise<Answer | Otherwise>;
   waitFor<Body = Json, Otherwise = never>(event: string, options?: WaitOptions<Otherwise>): Promise<Body | Otherwise>;
+  /** The bodies of the events of this name that have come and that no `waitFor` took, oldest first. It takes none. */
+  events(name: string): Json[];
   sleep(name: string, duration: Duration): Promise<void>;
   /** Throws ChildFailed if the child fails or is cancelled. `retry` on the parent retries the child. */
   child<Result = Json>(

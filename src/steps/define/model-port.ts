@@ -6,10 +6,21 @@ import type { Json } from '../../checkpoint/records.ts';
 /** `input` is the raw text if the model's arguments were not JSON. */
 export type ToolCall = { id: string; name: string; input: Json };
 
+/** What a model thought, with its signatures. Hand it back unchanged with its reply; only that model is sent it. */
+export type Reasoning = {
+  by: string;
+  parts: Json[];
+  /** About how much of the context it takes. */
+  tokens: number;
+  /** Set if it holds only while all that was sent before it stays the same. It is left out once that has changed. */
+  prefix?: string;
+};
+
 /** Provider-neutral, and JSON, so that it can be stored. */
 export type ModelMessage =
   | { role: 'user'; text: string }
-  | { role: 'assistant'; text: string; calls?: ToolCall[] }
+  /** `model` is the name of the configured model that wrote it. */
+  | { role: 'assistant'; text: string; calls?: ToolCall[]; reasoning?: Reasoning; model?: string }
   | { role: 'tool'; id: string; name: string; text: string; error?: boolean };
 
 export interface ModelRequest {
@@ -21,11 +32,21 @@ export interface ModelRequest {
   signal?: AbortSignal;
   /** Called as the reply streams in. */
   onProgress?: () => void;
+  /** Called with each line of the reply's text as it comes. */
+  onLine?: (line: string) => void;
 }
 
 export type Usage = { inputTokens: number; outputTokens: number; cost: number };
 
-export type ModelReply = { text: string; calls: ToolCall[]; stop: 'end' | 'tools' | 'length'; usage: Usage };
+export type ModelReply = {
+  text: string;
+  calls: ToolCall[];
+  stop: 'end' | 'tools' | 'length';
+  usage: Usage;
+  reasoning?: Reasoning;
+  /** For a person: the server seems to have read only a part of the request. */
+  warning?: string;
+};
 
 export interface Model {
   readonly name: string;
@@ -35,8 +56,8 @@ export interface Model {
   /** The name of the configured model to move to when this one keeps failing. */
   readonly fallback?: string;
   /**
-   * One request, never retried here. Throws RetryAfter or a plain Error if trying again may help, ContextOverflow if
-   * only a shorter request would, else Fatal.
+   * One reply. A request is repeated only if the server refused its form and another form is known. Throws RetryAfter
+   * or a plain Error if trying again may help, ContextOverflow if only a shorter request would, else Fatal.
    */
   generate(request: ModelRequest): Promise<ModelReply>;
 }
@@ -45,7 +66,7 @@ export interface Models {
   readonly names: readonly string[];
   /** The first, if no name is given. Throws Fatal, with the config to add. */
   get(name?: string): Model;
-  /** The text without any configured API key. */
+  /** The text without any configured API key or header value. */
   redact(text: string): string;
 }
 
@@ -54,12 +75,22 @@ export class ContextOverflow extends Fatal {
   override readonly name = 'ContextOverflow';
 }
 
-/** A guess that needs no tokenizer: four ASCII characters to a token, and one token for any other character. */
+/**
+ * A guess that needs no tokenizer: four ASCII characters to a token, and one token for any other character. So too for
+ * a digit and a mark between digits, as Qwen and others count them.
+ */
 export function estimateTokens(text: string): number {
   const wide = Math.min(text.length, (Buffer.byteLength(text) - text.length) / 2);
-  return Math.ceil((text.length - wide) / 4 + wide);
+  const numeric = text.length - text.replace(/\d(?:[\t\n -/:-@[-`{-~](?=\d))?/g, '').length;
+  return Math.ceil(Math.max(0, text.length - wide - numeric) / 4 + wide + numeric);
+}
+
+export function estimateMessages(messages: readonly ModelMessage[]): number {
+  const thought = messages.reduce((sum, each) => sum + ((each.role === 'assistant' && each.reasoning?.tokens) || 0), 0);
+  const bare = messages.map((each) => ({ ...each, reasoning: undefined, model: undefined }));
+  return thought + estimateTokens(JSON.stringify(bare));
 }
 
 export function estimateRequest({ system = '', messages, tools }: ModelRequest): number {
-  return estimateTokens(system + JSON.stringify(messages) + (tools ? JSON.stringify(tools) : ''));
+  return estimateTokens(system + (tools ? JSON.stringify(tools) : '')) + estimateMessages(messages);
 }

@@ -1,8 +1,8 @@
 // Gets one usable reply: retry quietly, then try one remedy, then ask a person.
 import { z } from 'zod';
-import type { ModelMessage, ModelRequest } from '../../steps/define/model-port.ts';
+import type { ModelMessage } from '../../steps/define/model-port.ts';
 import { afterRestart, fitWindow, openWindow, shrinkWindow, type Window } from './context/window.ts';
-import { type Answer, callModel, type Failure, remarkOnce } from './model-call.ts';
+import { type Answer, type Composed, callModel, type Failure, remarkOnce } from './model-call.ts';
 import type { Turn } from './state.ts';
 
 const MOST_CONTINUATIONS = 3;
@@ -10,7 +10,7 @@ const CONTINUE =
   'Your reply was cut off at the output limit, and none of its tool calls ran. Continue from where it stopped. ' +
   'Make any tool call again, with less content in each.';
 
-type Compose = (window: Window) => Promise<ModelRequest>;
+type Compose = (window: Window) => Promise<Composed>;
 
 /** One go at a turn's reply, from the first request to the last remedy. */
 class Consultation {
@@ -75,8 +75,9 @@ class Consultation {
   private async ask(name: string, what: string, more: ModelMessage[] = []): Promise<Answer | undefined> {
     const { restarts, state } = this.turn.context;
     const answer = await callModel(this.turn, name, async () => {
-      const request = await this.compose(restarts === state.restarts ? this.window : afterRestart(this.window));
-      return { ...request, messages: [...request.messages, ...more] };
+      const window = restarts === state.restarts ? this.window : afterRestart(this.turn, this.window);
+      const { request, noted } = await this.compose(window);
+      return { request: { ...request, messages: [...request.messages, ...more] }, noted };
     });
     this.failure = 'failure' in answer ? answer.failure : undefined;
     if ('reply' in answer) return answer;
@@ -89,13 +90,13 @@ class Consultation {
 export async function consult(turn: Turn, compose: Compose): Promise<Answer & { window: Window }> {
   const { ask, state } = turn.context;
   const first = turn.model;
-  let window = openWindow(turn.context);
+  let window = openWindow(turn);
   for (let go = 1; ; go++) {
     turn.model = first;
     const consultation = new Consultation(turn, go === 1 ? 'model' : `model.${go}`, compose, window);
     const answer = await consultation.run();
     window = consultation.window;
-    if (answer) return { ...answer, window: answer.restarts === state.restarts ? window : afterRestart(window) };
+    if (answer) return { ...answer, window: answer.restarts === state.restarts ? window : afterRestart(turn, window) };
 
     const outage = consultation.failure?.kind === 'passing';
     await ask(`model-failed-${go}`, {

@@ -3,12 +3,14 @@ import { z } from 'zod';
 import { clip } from '../../base/text.ts';
 import type { ToolCall } from '../../steps/define/model-port.ts';
 import { condenseResult } from './context/results.ts';
-import { enclose } from './context/text.ts';
+import { abridge, enclose } from './context/text.ts';
 import { remarkOnce } from './model-call.ts';
 import type { Result, Turn } from './state.ts';
 import { type Call, failed, orFailure, seekApproval, type Tool } from './tool.ts';
+import { watch } from './watch.ts';
 
 const MOST_READS_AT_ONCE = 8;
+const LONGEST_LOGGED = 4000;
 
 /** `tool` is set if the call reached it. */
 type Answered = { result: Result; tool?: Tool; input?: unknown };
@@ -58,7 +60,13 @@ export async function runRound(turn: Turn, calls: readonly ToolCall[], tools: re
     const afterFailure = answers.some(({ result }) => result.error);
     const run = async (index: number): Promise<void> => {
       const call = { turn, name: nameOf(index), approved: false, afterFailure };
-      answers[index] = await answer(call, calls[index] as ToolCall, tools);
+      const asked = calls[index] as ToolCall;
+      watch(
+        turn,
+        `→ ${clip(asked.name, 80)} ${abridge(turn.context.models.redact(JSON.stringify(asked.input)), LONGEST_LOGGED)}`,
+      );
+      answers[index] = await answer(call, asked, tools);
+      watch(turn, `← ${clip(asked.name, 80)}: ${answers[index].result.text}`);
     };
     await Promise.all(batch.map(run));
   }

@@ -2,7 +2,7 @@
 // made it, and later turns reach back for it by number. That keeps the journal linear in the number of turns.
 import type { PlanItem } from '../../checkpoint/records.ts';
 import type { TurnContext } from '../../steps/define/context.ts';
-import type { Model, ToolCall } from '../../steps/define/model-port.ts';
+import type { Model, Reasoning, ToolCall } from '../../steps/define/model-port.ts';
 import type { Input, Limits } from './input.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -16,6 +16,9 @@ export type Round = {
   model: string;
   /** What a person said before the model's reply. */
   told?: string;
+  /** The snapshot and reminder of its request, kept if thinking is bound to them. `from` is where the window began. */
+  shown?: { from: number; texts: string[] };
+  reasoning?: Reasoning;
   text: string;
   calls: ToolCall[];
   /** One for each call. */
@@ -44,6 +47,12 @@ export type State = {
   planAt: number;
   /** The turns that hold the digests in use. */
   digestsAt: number[];
+  /** The turns whose rounds hold what a person said. */
+  toldAt?: number[];
+  /** How many `message` events the model has been given. */
+  heard?: number;
+  /** Whether the history has a warning about the model's server. */
+  warned?: boolean;
   /** The first round that is still sent whole. */
   from: number;
   /** The tokens of the last request beyond its rounds and digests. */
@@ -97,6 +106,9 @@ export interface Turn {
   plan: PlanItem[];
   spent: Spent;
   extended: Limits;
+  heard: number;
+  /** True from the first thing that this run does afresh. What it only replays is not logged again. */
+  live: boolean;
   conclusion?: Omit<Conclusion, 'spent'>;
 }
 

@@ -57,6 +57,7 @@ export async function orFailure<T>({ context, workspace }: Turn, run: () => Prom
 export async function record(call: Call, run: () => Promise<Outcome>, exact = false): Promise<Recorded> {
   const { turn, name } = call;
   const started = turn.context.now();
+  turn.live = true;
   const outcome: Outcome = await orFailure(turn, run);
   turn.context.signal.throwIfAborted();
   const capped = await capResult(turn, name, outcome, exact);

@@ -1,7 +1,7 @@
 // The whole run as JSON lines, for people: a header, then one line for each turn. It is derived from the journal.
-import { open } from 'node:fs/promises';
+import { constants, open } from 'node:fs/promises';
 import { join } from 'node:path';
-import { messagesOf } from './context/window.ts';
+import { plainMessagesOf } from './context/messages.ts';
 import type { State, Turn } from './state.ts';
 import { TRAJECTORY } from './workspace.ts';
 
@@ -13,7 +13,7 @@ function linesOf({ context }: Turn, turn: number, { system, round, made, spent }
     turn,
     at: round?.at,
     model: round?.model,
-    messages: round && messagesOf(round),
+    messages: round && plainMessagesOf(round),
     compressed: made,
     spent,
   };
@@ -24,13 +24,20 @@ function linesOf({ context }: Turn, turn: number, { system, round, made, spent }
 export async function writeTrajectory(turn: Turn, entry: Entry): Promise<number> {
   const { state, earlier, signal, turn: number } = turn.context;
   signal.throwIfAborted();
-  const file = await open(join(turn.workspace.root, TRAJECTORY), 'a');
+  // Not for appending: Windows refuses to truncate such a file.
+  const file = await open(join(turn.workspace.root, TRAJECTORY), constants.O_RDWR | constants.O_CREAT);
   try {
     const lost = (await file.stat()).size < state.trajectoryBytes;
-    await file.truncate(lost ? 0 : state.trajectoryBytes);
-    for (let past = 1; lost && past < number; past++) await file.appendFile(linesOf(turn, past, earlier(past)));
-    await file.appendFile(linesOf(turn, number, entry));
-    return (await file.stat()).size;
+    let size = lost ? 0 : state.trajectoryBytes;
+    await file.truncate(size);
+    for (let past = lost ? 1 : number; past <= number; past++) {
+      const bytes = Buffer.from(linesOf(turn, past, past < number ? earlier(past) : entry));
+      for (let done = 0; done < bytes.length; ) {
+        done += (await file.write(bytes, done, bytes.length - done, size + done)).bytesWritten;
+      }
+      size += bytes.length;
+    }
+    return size;
   } finally {
     await file.close();
   }

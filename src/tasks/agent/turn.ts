@@ -1,7 +1,9 @@
 // The life of one turn: check the budgets, get a reply, answer its calls, and hand on the state.
-import { estimateTokens } from '../../steps/define/model-port.ts';
+import { estimateMessages } from '../../steps/define/model-port.ts';
 import { countFailures, holdForBudget, holdIfStuck, limitsOf, spend } from './budget.ts';
-import { messagesOf, windowTokens } from './context/window.ts';
+import { messagesOf } from './context/messages.ts';
+import { windowTokens } from './context/window.ts';
+import { remarkOnce } from './model-call.ts';
 import { composeRequest, needsReminder, systemPrompt } from './prompt.ts';
 import { consult } from './recovery.ts';
 import { runRound } from './round.ts';
@@ -15,6 +17,7 @@ export interface Setup extends Pick<Turn, 'type' | 'sandboxed'> {
   instructions?: string;
 }
 
+const MOST_TOLD = 200;
 const NUDGE = 'You used no tool. Go on with one, or call finish if the goal is met.';
 
 async function begin(context: Context, { type, sandboxed }: Setup): Promise<Turn> {
@@ -29,6 +32,8 @@ async function begin(context: Context, { type, sandboxed }: Setup): Promise<Turn
     plan: state.planAt ? (earlier(state.planAt).plan ?? []) : [],
     spent: { ...state.spent },
     extended: state.extended,
+    heard: state.heard ?? 0,
+    live: false,
   };
 }
 
@@ -47,18 +52,21 @@ export async function runTurn(context: Context, setup: Setup): Promise<{ again: 
       ? await context.checkpoint('system', () => systemPrompt(turn, tools, setup.instructions))
       : (context.earlier(1).system ?? '');
 
-  const { told, ...counts } = await holdIfStuck(turn);
+  const { told: advice, ...counts } = await holdIfStuck(turn);
   await holdForBudget(turn);
 
   // The model comes before any evidence: a checkpoint is run again when evidence recorded before it has changed.
-  const { reply, at, restarts, size, window } = await consult(turn, (sent) =>
-    composeRequest(turn, { system, tools, told }, sent),
-  );
-  const { text, calls } = reply;
+  const answer = await consult(turn, (sent) => composeRequest(turn, { system, tools, advice }, sent));
+  const { reply, at, restarts, size, window, told = advice } = answer;
+  const { text, calls, reasoning, warning } = reply;
+  const shown = answer.shown && { from: window.from, texts: answer.shown };
+  turn.heard = answer.heard ?? turn.heard;
+  if (warning && turn.live) context.log.warn(warning);
+  if (warning && !state.warned) await remarkOnce(turn, 'warning', warning);
   spend(turn, { turns: 1 });
   const peakTokens = Math.max(state.peakTokens, size);
   const showSpending = () => context.show('spending', { ...turn.spent, peakTokens, budget: limitsOf(turn) });
-  const round: Round = { at, model: turn.model.name, told, text, calls, results: [], tokens: 0 };
+  const round: Round = { at, model: turn.model.name, told, shown, reasoning, text, calls, results: [], tokens: 0 };
   const made = window.digests.filter((digest) => digest.turn === context.turn);
   const own = { round, spent: turn.spent, ...(context.turn === 1 && { system }), ...(made.length > 0 && { made }) };
   // A call may wait days for a person, who will want to see what led to it.
@@ -68,7 +76,7 @@ export async function runTurn(context: Context, setup: Setup): Promise<{ again: 
   round.results = await runRound(turn, calls, tools);
   if (!calls.length) round.nudge = NUDGE;
   const failures = countFailures(counts, round);
-  round.tokens = estimateTokens(JSON.stringify(messagesOf(round)));
+  round.tokens = estimateMessages(messagesOf(round));
   showSpending();
   const trajectoryBytes = await writeTrajectory(turn, own);
   if (turn.conclusion) return { done: { ...turn.conclusion, spent: turn.spent } };
@@ -80,6 +88,9 @@ export async function runTurn(context: Context, setup: Setup): Promise<{ again: 
       ...failures,
       ...(turn.plan === planBefore ? { planAt: state.planAt } : { planAt: context.turn, plan: turn.plan }),
       digestsAt: [...new Set(window.digests.map((digest) => digest.turn))],
+      toldAt: told ? [...(state.toldAt ?? []), context.turn].slice(-MOST_TOLD) : state.toldAt,
+      heard: turn.heard || undefined,
+      warned: state.warned || Boolean(warning) || undefined,
       from: window.from,
       overhead: Math.max(0, size - windowTokens(window)),
       peakTokens,

@@ -34,10 +34,10 @@ export function dropNoise(text: string): string {
     .join('\n');
 }
 
-const OUR_TAGS = /<(?=\/?(?:data|snapshot|digest|reminder)>)/gi;
+const OUR_TAGS = /<(?=\/?(?:data|snapshot|digest|reminder|user)>)/gi;
 
 /** Encloses text that someone else wrote, so that it can neither end its tag nor pose as one of ours. */
-export const enclose = (tag: 'data' | 'snapshot' | 'digest', text: string): string =>
+export const enclose = (tag: 'data' | 'snapshot' | 'digest' | 'user', text: string): string =>
   `<${tag}>\n${text.replace(OUR_TAGS, '&lt;')}\n</${tag}>`;
 
 /** Words, and pairs of characters in scripts that have no spaces. */

@@ -1,15 +1,16 @@
 // The last layer: which rounds are sent whole, and what stands in for the older ones.
 
-import { clip } from '../../../base/text.ts';
-import { estimateTokens, type ModelMessage } from '../../../steps/define/model-port.ts';
+import { estimateMessages, estimateTokens, type ModelMessage } from '../../../steps/define/model-port.ts';
 import { summarise } from '../model-call.ts';
-import { type Context, type Digest, type Fact, type Round, roomOf, type Turn } from '../state.ts';
+import { type Digest, type Round, roomOf, type Turn } from '../state.ts';
 import { TRAJECTORY } from '../workspace.ts';
+import { factsOf, newestFacts, transcript } from './facts.ts';
+import { fromUser, messagesOf } from './messages.ts';
 import { focusOf } from './results.ts';
-import { abridge, abridgeTokens, enclose, numberedSentences } from './text.ts';
+import { enclose } from './text.ts';
 
-/** `rounds` starts with the one numbered `from`, and ends with the latest. */
-export type Window = { from: number; rounds: Round[]; digests: Digest[] };
+/** `rounds` starts with the one numbered `from`, and ends with the latest. `told` is what people said before that. */
+export type Window = { from: number; rounds: Round[]; digests: Digest[]; told: string[] };
 
 const RECENT = 3;
 /** Short rounds would fill a large context only after thousands of turns, each dearer than the last. */
@@ -19,25 +20,56 @@ const MOST_DIGESTS = 4;
 const FULL = 0.8;
 const RECENT_SHARE = 0.3;
 const DIGEST_SHARE = 0.15;
+const TOLD_SHARE = 0.2;
 const FACT_SHARE = 0.08;
 const MOST_FACT_TOKENS = 2000;
 
 const sum = (rounds: Round[]): number => rounds.reduce((total, { tokens }) => total + tokens, 0);
 
-export function openWindow({ state, turn, earlier }: Context): Window {
-  const numbers = Array.from({ length: turn - state.from }, (_, index) => state.from + index);
+/** Thinking that is bound to rounds which have gone is void for good, and the old snapshots were kept only for it. */
+function unbound(round: Round, from: number): Round {
+  if (!round.shown || round.shown.from === from) return round;
+  const rest = { ...round, shown: undefined, reasoning: undefined };
+  return { ...rest, tokens: estimateMessages(messagesOf(rest)) };
+}
+
+/** The newest that fit. */
+function newestTold(turn: Turn, told: string[]): string[] {
+  let left = roomOf(turn) * TOLD_SHARE;
+  const tooMany = told.findLastIndex((text) => {
+    left -= estimateTokens(text);
+    return left < 0;
+  });
+  return told.slice(Math.min(tooMany + 1, told.length - 1));
+}
+
+export function openWindow(turn: Turn): Window {
+  const { state, turn: now, earlier } = turn.context;
+  const { from, toldAt = [] } = state;
+  const rounds = Array.from({ length: now - from }, (_, index) => earlier(from + index).round ?? []).flat();
   return {
-    from: state.from,
-    rounds: numbers.flatMap((number) => earlier(number).round ?? []),
+    from,
+    rounds: rounds.map((round) => unbound(round, from)),
     digests: state.digestsAt.flatMap((number) => earlier(number).made ?? []),
+    told: newestTold(
+      turn,
+      toldAt.flatMap((number) => (number < from && earlier(number).round?.told) || []),
+    ),
+  };
+}
+
+function cut(turn: Turn, { from, rounds, digests, told }: Window, count: number): Window {
+  return {
+    from: from + count,
+    rounds: rounds.slice(count).map((round) => unbound(round, from + count)),
+    digests,
+    told: newestTold(turn, [...told, ...rounds.slice(0, count).flatMap((round) => round.told ?? [])]),
   };
 }
 
 /** After a restart the ledger tells where things stand, and only the last rounds come along. */
-export function afterRestart({ from, rounds, digests }: Window): Window {
-  const dropped = Math.max(0, rounds.length - RECENT);
-  return { from: from + dropped, rounds: rounds.slice(dropped), digests };
-}
+export const afterRestart = (turn: Turn, window: Window): Window =>
+  cut(turn, window, Math.max(0, window.rounds.length - RECENT));
 
 function describeOlder({ from, digests }: Window): string {
   if (from === 1) return '';
@@ -50,82 +82,18 @@ function describeOlder({ from, digests }: Window): string {
   return enclose('digest', parts.join('\n\n'));
 }
 
-export function messagesOf({ told, text, calls, results, nudge }: Round): ModelMessage[] {
-  const messages: ModelMessage[] = told ? [{ role: 'user', text: told }] : [];
-  messages.push({ role: 'assistant', text, calls });
-  for (const [index, { id, name }] of calls.entries()) {
-    messages.push({ role: 'tool', id, name, text: results[index]?.text ?? '', error: results[index]?.error });
-  }
-  return nudge ? [...messages, { role: 'user', text: nudge }] : messages;
-}
-
 export function windowMessages(window: Window): ModelMessage[] {
-  const older = describeOlder(window);
-  return [...(older ? [{ role: 'user' as const, text: older }] : []), ...window.rounds.flatMap(messagesOf)];
+  const older = [...window.told.map((text) => enclose('user', text)), describeOlder(window)];
+  return [...fromUser(older), ...window.rounds.flatMap(messagesOf)];
 }
 
-export const windowTokens = (window: Window): number => sum(window.rounds) + estimateTokens(describeOlder(window));
-
-/** What must outlive the rounds whatever the summary says. */
-function factsOf({ told, text, calls, results }: Round, focus: string): Fact[] {
-  const facts: Fact[] = [];
-  const add = (kind: Fact['kind'], words: string) =>
-    facts.push({ kind, text: abridge(words, 300).replace(/\s+/g, ' ') });
-  if (told) add('said', `The user said: ${told}`);
-  if (text.trim()) add('said', `You said: ${text}`);
-  for (const [index, { name, input }] of calls.entries()) {
-    const { text: output = '', error, saved } = results[index] ?? {};
-    const { path, question } = Object(input);
-    const plain = output.replace(/^<\/?data>$/gm, '').trim();
-    if (error) add('failed', `Failed: ${name} ${clip(JSON.stringify(input), 120)}: ${plain}`);
-    else if (name === 'ask_user') add('said', `You asked: ${clip(String(question), 120)} ${plain}`);
-    else {
-      if (typeof path === 'string' || saved) add('file', `${name}: ${path ?? saved}`);
-      if (!output.startsWith('<data>')) continue;
-      for (const sentence of numberedSentences(plain, focus, 2)) add('number', `${path ?? name}: ${sentence}`);
-    }
-  }
-  return facts;
-}
-
-/** The newest that fit. Kinds take turns, so that many of one cannot push out another. */
-function newestFacts(facts: Fact[], tokens: number): Fact[] {
-  const seen = { failed: 0, file: 0, said: 0, number: 0 };
-  const unique = [...new Map(facts.toReversed().map((fact) => [fact.text, fact])).values()];
-  const ranked = unique.map((fact) => ({ fact, rank: seen[fact.kind]++ })).sort((a, b) => a.rank - b.rank);
-  const kept = new Set<Fact>();
-  let left = tokens;
-  for (const { fact } of ranked) {
-    left -= estimateTokens(fact.text) + 1;
-    if (left < 0) break;
-    kept.add(fact);
-  }
-  return unique.filter((fact) => kept.has(fact)).reverse();
-}
-
-function transcript(rounds: Round[], tokens: number): string {
-  const lines = rounds.flatMap(messagesOf).map((message) => {
-    const calls = message.role === 'assistant' ? (message.calls ?? []) : [];
-    const asked = calls.map(({ name, input }) => `\ncall ${name} ${clip(JSON.stringify(input), 600)}`).join('');
-    return `${message.role}: ${message.text}${asked}`;
-  });
-  // Cut the longest first: each line may have an even share of what the shorter ones left.
-  let left = tokens;
-  const bySize = lines
-    .map((line, index) => ({ index, line, size: estimateTokens(line) }))
-    .sort((a, b) => a.size - b.size);
-  for (const [done, { index, line, size }] of bySize.entries()) {
-    const share = Math.min(size, left / (lines.length - done));
-    lines[index] = share < size ? abridgeTokens(line, share) : line;
-    left -= share;
-  }
-  return lines.join('\n');
-}
+export const windowTokens = (window: Window): number =>
+  sum(window.rounds) + estimateTokens(window.told.join('') + describeOlder(window));
 
 /** Takes the first `count` rounds out of the window, in one batch. `tokens` bounds the request that this makes. */
 async function fold(turn: Turn, name: string, window: Window, count: number, tokens: number): Promise<Window> {
   const { context } = turn;
-  const rest = { ...window, from: window.from + count, rounds: window.rounds.slice(count) };
+  const rest = cut(turn, window, count);
   if (context.input.strategy === 'window') return rest;
 
   const old = window.rounds.slice(0, count);

@@ -5,6 +5,7 @@ import { ChildFailed, Fatal } from '../../../base/errors.ts';
 import { remaining, spend } from '../budget.ts';
 import { enclose } from '../context/text.ts';
 import type { Conclusion, Spent, Turn } from '../state.ts';
+import { hasUnheard } from '../steering.ts';
 import { defineTool, failed, look, recordFiles } from '../tool.ts';
 import { runShell } from './commands.ts';
 
@@ -97,6 +98,8 @@ export const finishTool = defineTool({
 
     const files = await workspace.list();
     await recordFiles(turn, files);
+    // Last of all, since a task that is done takes no more turns.
+    if (hasUnheard(turn)) return refuse(['The user has just sent a message. Read it first.']);
     turn.conclusion = { summary, files: files.map((name) => `${workspace.folder}/${name}`) };
     return { text: 'Finished.' };
   },
