@@ -152,6 +152,15 @@ function declareActions(program: Command, declare: Declare): void {
       withPlace(command);
     }
     if (worker) continue;
+    withPlace(
+      declare(
+        program,
+        'say <id> <text>',
+        'Tell a working agent something, for its next turn',
+        [`say fix-login 'Leave the tests alone'`],
+        async (id, text, flags) => (await load()).say(id, text, flags),
+      ),
+    );
     const summary = 'Delete a finished or damaged task; its files in out/ stay';
     withPlace(
       declare(program, 'delete <id>', summary, ['delete week-44'], async (id, flags) =>
@@ -169,7 +178,9 @@ function declareUpkeep(program: Command, declare: Declare): void {
 
   add('doctor', 'Check the config, the lock, the journals, the disk and the sandbox', 'doctor', async (flags) =>
     (await import('./commands/doctor.ts')).doctor(flags),
-  ).addOption(jsonFlag());
+  )
+    .option('--models', 'Also make a small tool call to each model, at your cost')
+    .addOption(jsonFlag());
   add(
     'export [file]',
     'Write all tasks and schedules to a file, or to stdout',

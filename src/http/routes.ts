@@ -69,10 +69,12 @@ export function allRoutes({ engine, schedules, tally, health, home, token, log, 
       name: 'getOpenApi',
       summary: 'This document',
       answers: { 200: { description: 'OpenAPI 3.1', json: anyObject } },
-      async handle() {
+      async handle({ request }) {
         const { describeApi } = await import('./openapi.ts');
         document ??= describeApi([pageOperation, ...routes], token !== undefined);
-        return document;
+        // Some importers fail without an absolute address. Behind a proxy that ends TLS, only its header tells the scheme.
+        const scheme = request.headers['x-forwarded-proto'] === 'https' ? 'https' : 'http';
+        return { ...(await document), servers: [{ url: `${scheme}://${request.host}` }] };
       },
     }),
     route({

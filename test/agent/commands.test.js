@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { chmodSync, readdirSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { probeSandbox, sandboxArguments } from '../../src/tasks/agent/sandbox.ts';
 import { makeHome } from '../support/home.js';
@@ -74,8 +74,18 @@ sandboxTest('a failing verify command goes back to the model with its output', a
 
 test('the probe says when bubblewrap is missing', async () => {
   setEnv('PATH', makeHome().dir);
-  expect(await probeSandbox()).toEqual({ available: false, reason: expect.stringContaining('not installed') });
+  expect(await probeSandbox()).toMatchObject({ available: false, reason: expect.stringContaining('not installed') });
 });
+
+test.each(['loopback: Failed RTM_NEWADDR: Operation not permitted', 'setting up uid map: Permission denied'])(
+  'the probe names AppArmor when bubblewrap says "%s"',
+  async (words) => {
+    const bin = makeHome({ bwrap: `#!/bin/sh\necho 'bwrap: ${words}' >&2; exit 1` });
+    chmodSync(bin.path('bwrap'), 0o755);
+    setEnv('PATH', bin.dir);
+    expect((await probeSandbox()).remedy).toMatch(/AppArmor.*userns/);
+  },
+);
 
 test('with no sandbox, each command waits for a person, and still gets no secrets', async () => {
   setEnv('SOME_SECRET', 'hunter2');

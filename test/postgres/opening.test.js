@@ -1,4 +1,5 @@
-import { cpSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { chownSync, cpSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { inspect } from 'node:util';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { lockHome } from '../../dist/checkpoint/store/file/lock.js';
@@ -48,6 +49,33 @@ describe.skipIf(lacksPostgres())('opening a database', () => {
     const { url, open } = await makeCluster(postgres);
     await sql(url, `create user modest password 'x'; create schema stepledger authorization modest`);
     expect(await add(await open({ url: url.replace(`tester:${PASSWORD}`, 'modest:x') }), 'a')).toBe(true);
+  });
+
+  test('a user who may not make the schema is given the grant that mends it', async () => {
+    const { url, open } = await makeCluster(postgres);
+    await sql(url, `create user "Web App" password 'x'`);
+    const modest = { url: url.replace(`tester:${PASSWORD}`, 'Web%20App:x') };
+    const { message } = await open(modest).catch((error) => error);
+    await sql(url, /GRANT CREATE ON DATABASE .*/.exec(message)[0]);
+    expect(await add(await open(modest), 'a')).toBe(true);
+  });
+
+  test('a certificate that does not verify is refused with two remedies, and each works', async () => {
+    const { url, home, open } = await makeCluster(postgres);
+    const [{ data_directory: data }] = await sql(url, 'show data_directory');
+    const [key, certificate] = [`${data}/server.key`, `${data}/server.crt`];
+    const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost'.split(' ');
+    execFileSync('openssl', [...request, '-keyout', key, '-out', certificate], { stdio: 'pipe' });
+    chownSync(key, statSync(data).uid, statSync(data).gid);
+    cpSync(certificate, home.path('ca.pem'));
+    await sql(url, 'alter system set ssl = on');
+    await sql(url, 'select pg_reload_conf()');
+    await expect.poll(() => sql(url, 'show ssl')).toEqual([{ ssl: 'on' }]);
+
+    const secure = `${url.replace('127.0.0.1', 'localhost')}?sslmode=require`;
+    await expect(open({ url: secure })).rejects.toThrow(/sslrootcert.*uselibpqcompat=true/);
+    expect(await add(await open({ url: `${secure}&sslrootcert=${home.path('ca.pem')}` }), 'a')).toBe(true);
+    expect(await add(await open({ url: `${secure}&uselibpqcompat=true` }), 'b')).toBe(true);
   });
 
   test('commits are synchronous even where the default is not', async () => {

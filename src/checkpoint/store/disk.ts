@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import writeFileAtomic from 'write-file-atomic';
 import { codeOf } from '../../base/errors.ts';
+import { despiteScanners } from '../../base/windows.ts';
 import { fileSync } from './file-sync.ts';
 
 export interface FileStat {
@@ -30,7 +31,7 @@ export interface Disk {
   chunks(path: string): AsyncIterable<Buffer>;
   /** One level. Throws EEXIST. */
   mkdir(path: string): void;
-  /** `a` appends, and makes the file if need be; `wx` makes a new one; `r+` is for `writeAt`. */
+  /** `a` appends, and makes the file if need be; `wx` makes a new one; `r+` is for `writeAt` and `truncate`. */
   open(path: string, flags: 'a' | 'wx' | 'r+'): number;
   /** Returns how many bytes it took, which may be fewer than it was given. */
   write(fd: number, bytes: Uint8Array): number;
@@ -104,7 +105,7 @@ export const realDisk: Disk = {
       fs.closeSync(fd);
     }
   },
-  rename: (from, to) => fs.renameSync(from, to),
+  rename: (from, to) => despiteScanners(() => fs.renameSync(from, to)),
   remove: (path) => fs.rmSync(path, { recursive: true, force: true }),
   replace(path, text) {
     if (!process.listeners('SIGXFSZ').includes(surviveSizeLimit)) process.on('SIGXFSZ', surviveSizeLimit);
@@ -112,6 +113,6 @@ export const realDisk: Disk = {
     // So it gets nothing to write, and the hook writes the text with a call that fails instead.
     // It appends, since on ext4 a truncation makes the close wait for the disk.
     const tmpfileCreated = (temporary: string): void => fs.appendFileSync(temporary, text);
-    writeFileAtomic.sync(path, '', { fsync: false, tmpfileCreated, ...NO_COPYING });
+    despiteScanners(() => writeFileAtomic.sync(path, '', { fsync: false, tmpfileCreated, ...NO_COPYING }));
   },
 };

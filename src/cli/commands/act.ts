@@ -5,7 +5,7 @@ import type { ActionName } from '../../steps/views/action-table.ts';
 import { bodyOf } from '../action-flags.ts';
 import { type Client, taskPath, withQuery } from '../client.ts';
 import { fraction, needs, standing, waits } from '../describe.ts';
-import { EXIT } from '../failure.ts';
+import { EXIT, misuse } from '../failure.ts';
 import type { PlaceFlags } from '../flags.ts';
 import { placeOf } from '../place.ts';
 import { flagged, withTask } from '../tasks.ts';
@@ -27,9 +27,22 @@ function send(client: Client, id: string, action: ActionName, body: Record<strin
   return client.call<TaskView>('POST', path, { body: body.value });
 }
 
-export async function act(action: ActionName, given: string, flags: PlaceFlags): Promise<number> {
+export const act = (action: ActionName, given: string, flags: PlaceFlags): Promise<number> =>
+  perform(action, given, bodyOf(action, { ...flags }), flags);
+
+export async function say(given: string, text: string, flags: PlaceFlags): Promise<number> {
+  if (!text.trim()) throw misuse('The message is empty', 'Give the text after the id, in quotes.');
+  return perform('event', given, { name: 'message', value: { text } }, flags);
+}
+
+async function perform(
+  action: ActionName,
+  given: string,
+  fields: Record<string, Json>,
+  flags: PlaceFlags,
+): Promise<number> {
   const place = placeOf(flags);
-  const body = { by: userName(), ...bodyOf(action, { ...flags }) };
+  const body = { by: userName(), ...fields };
   const task = await withTask(place, given, async ({ client, health }, id) =>
     flagged(await send(client, id, action, body), health),
   );

@@ -103,16 +103,24 @@ const sandbox: Check = async () => {
   const probe = await probeSandbox();
   if (probe.available) return ok("bubblewrap works, so an agent's commands run inside it.");
   const what = `${probe.reason}. Each of an agent's commands will wait for a person's approval.`;
-  return [{ level: 'notice', what, how: 'On Linux, install bubblewrap, and let this user make user namespaces.' }];
+  return [{ level: 'notice', what, how: probe.remedy }];
+};
+
+const models: Check = async ({ home }) => {
+  const { checkModels } = await import('../../model/check.ts');
+  return (await checkModels(loadConfig(home).models)).map(({ works, what }) => ({
+    level: works ? 'ok' : 'problem',
+    what,
+  }));
 };
 
 const CHECKS = { config, types, lock, journals, disk, sandbox };
 
-export async function doctor(flags: PlaceFlags): Promise<number> {
+export async function doctor(flags: PlaceFlags & { models?: boolean }): Promise<number> {
   const place = placeOf(flags);
   const terminal = new Terminal();
   const checks: (Finding & { check: string })[] = [];
-  for (const [check, run] of Object.entries(CHECKS)) {
+  for (const [check, run] of Object.entries({ ...CHECKS, ...(flags.models && { models }) })) {
     const findings = await run(place).catch((error): Finding[] => [
       { level: 'problem', what: messageOf(error), how: error?.remedy },
     ]);

@@ -1,9 +1,10 @@
-import { createReadStream, createWriteStream, existsSync } from 'node:fs';
-import { mkdtemp, rename, rm, stat } from 'node:fs/promises';
+import { createReadStream, createWriteStream, existsSync, renameSync } from 'node:fs';
+import { mkdtemp, rm, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { finished, pipeline } from 'node:stream/promises';
 import { codeOf, messageOf } from '../../base/errors.ts';
+import { despiteScanners } from '../../base/windows.ts';
 import { realDisk } from '../../checkpoint/store/disk.ts';
 import { findOwner } from '../../checkpoint/store/file/lock.ts';
 import type { Store } from '../../checkpoint/store/store.ts';
@@ -36,7 +37,7 @@ async function exportToFile(store: Store, path: string): Promise<TransferReport>
   try {
     const write = exportTo(store, out).finally(() => out.end());
     const [report] = await Promise.all([write, finished(out)]);
-    await rename(temporary, path);
+    despiteScanners(() => renameSync(temporary, path));
     await realDisk.syncFolder(dirname(path));
     return report;
   } catch (error) {

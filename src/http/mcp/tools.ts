@@ -47,6 +47,23 @@ function shorten(text: string): string {
   return JSON.stringify({ ...rest, pending: pending.slice(0, 20), actions: names });
 }
 
+const ANY_JSON = {
+  anyOf: [
+    ...['string', 'number', 'boolean', 'null'].map((type) => ({ type })),
+    { type: 'object', additionalProperties: true },
+    { type: 'array', items: {} },
+  ],
+};
+
+/** Some clients send a parameter that has no JSON type as a string, which could not be told from a real one. */
+function withTypes(schema: z.ZodObject): z.ZodObject {
+  const typed = Object.entries<z.ZodType>(schema.shape).flatMap(([field, given]) => {
+    const inner = (given instanceof z.ZodOptional ? given.unwrap() : given) as z.ZodType;
+    return inner instanceof z.ZodUnknown ? [[field, given.meta({ ...given.meta(), ...ANY_JSON })]] : [];
+  });
+  return schema.extend(Object.fromEntries(typed));
+}
+
 function actionRequest(name: ActionName, id: string, fields: Record<string, unknown>): ApiRequest {
   if (name !== 'event') return { method: 'POST', path: `/tasks/${id}/${name}`, body: fields };
   const { name: event, value, ...query } = fields;
@@ -74,7 +91,7 @@ export function createMcpServer(callApi: CallApi): McpServer {
     present: (text: string) => string = (text) => text,
   ): void {
     const readOnlyHint = /^(list|get|read)_/.test(name);
-    const config = { description, inputSchema: inputSchema as z.ZodObject, annotations: { readOnlyHint } };
+    const config = { description, inputSchema: withTypes(inputSchema), annotations: { readOnlyHint } };
     server.registerTool(name, config, async (input, { signal }): Promise<CallToolResult> => {
       const result = (text: string, isError: boolean): CallToolResult => ({
         content: [{ type: 'text', text }],

@@ -1,30 +1,13 @@
 // A child process that dies with its attempt, even when the daemon is killed with -9.
-import { type ChildProcess, spawn } from 'node:child_process';
 import { formatDuration, parseDuration } from '../../base/duration.ts';
 import { Fatal } from '../../base/errors.ts';
+import { killGroup, launch } from '../../base/launch.ts';
 import type { ExecOptions, ExecResult } from '../define/context.ts';
 import type { Attempt } from './attempt.ts';
 
 const DEFAULT_MAX_OUTPUT = 16 * 1024 * 1024;
 /** How long to wait for output after the command has exited, in case something that escaped its group holds the pipes. */
 const PIPES_GRACE = 500;
-
-/**
- * The command runs in a process group of its own, beside a watcher that reads a pipe from the daemon. The kernel closes
- * that pipe however the daemon dies, and the watcher then kills the group. The command and its arguments reach the
- * shell only as "$@", so none of them is ever parsed.
- */
-const WATCHED = '(read _ <&3; kill -9 0) </dev/null >/dev/null 2>&1 & exec "$@" 3<&-';
-
-function launch(command: string, args: readonly string[], cwd: string, env: NodeJS.ProcessEnv): ChildProcess {
-  if (process.platform === 'win32') return spawn(command, args, { cwd, env, windowsHide: true });
-  return spawn('/bin/sh', ['-c', WATCHED, 'sh', command, ...args], {
-    cwd,
-    env,
-    detached: true,
-    stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
-  });
-}
 
 function ownEnvironment(): NodeJS.ProcessEnv {
   const { STEPLEDGER_TOKEN: _token, STEPLEDGER_DATABASE_URL: _url, ...env } = process.env;
@@ -39,11 +22,7 @@ function run(attempt: Attempt, command: string, args: readonly string[], options
   const timeout = options.timeout === undefined ? undefined : parseDuration(options.timeout);
   const child = launch(command, args, cwd, options.env ?? ownEnvironment());
   let limit: ExecResult['limit'];
-  const kill = (): void => {
-    // Closing the pipe has the watcher kill the group, which is safe even after the command's pid is free again.
-    child.stdio[3]?.destroy();
-    child.kill('SIGKILL');
-  };
+  const kill = (): void => killGroup(child);
   const stopAt = (reached: ExecResult['limit']): void => {
     limit ??= reached;
     kill();

@@ -5,6 +5,7 @@ import { iso } from '../../base/clock.ts';
 import { parseDuration } from '../../base/duration.ts';
 import { invalid, messageOf, Refusal } from '../../base/errors.ts';
 import { clip } from '../../base/text.ts';
+import { isReservedName } from '../../base/windows.ts';
 import { apply, newState } from '../../checkpoint/fold/fold.ts';
 import { copyOf, fingerprint, toJson } from '../../checkpoint/json.ts';
 import { ledgerOf, SHOWN } from '../../checkpoint/ledger/ledger-of.ts';
@@ -80,6 +81,9 @@ export async function draftTask(
   origin: Origin,
   code: string,
 ): Promise<{ commit: Commit; snapshot: Snapshot; state: TaskState; agenda: Agenda | undefined }> {
+  if (isReservedName(request.id)) {
+    throw invalid([{ path: ['id'], message: `Windows cannot name a folder "${request.id}"` }], 'Choose another id.');
+  }
   const now = host.clock.now();
   const created: RecordOf<'created'> = {
     t: 'created',

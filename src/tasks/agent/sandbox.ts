@@ -10,7 +10,12 @@ const SETTINGS = ['/etc/alternatives', '/etc/ld.so.cache', '/etc/localtime', '/e
 const ISOLATION = ['--unshare-all', '--die-with-parent', '--new-session', '--cap-drop', 'ALL'];
 const NODE_FOLDER = dirname(process.execPath);
 
-export type SandboxProbe = { available: true } | { available: false; reason: string };
+export type SandboxProbe = { available: true } | { available: false; reason: string; remedy: string };
+
+const INSTALL = 'On Linux, install bubblewrap, and let this user make user namespaces.';
+const APPARMOR =
+  'AppArmor does this on Ubuntu 24.04 and later. Put `profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }` ' +
+  'in /etc/apparmor.d/bwrap, after the line `abi <abi/4.0>,`, and run `sudo systemctl reload apparmor`.';
 
 /** All that a command sees of the environment. bwrap gets no more, since its own shows in the sandbox's /proc. */
 export const bareEnvironment = (): Record<string, string> => ({
@@ -61,7 +66,7 @@ export function probeSandbox(): Promise<SandboxProbe> {
         error.code === 'ENOENT'
           ? 'bubblewrap (bwrap) is not installed'
           : `bubblewrap cannot start a sandbox here: ${stderr.trim() || `it ended with ${error.signal ?? error.code}`}`;
-      resolve({ available: false, reason });
+      resolve({ available: false, reason, remedy: /RTM_NEWADDR|setting up uid map/.test(stderr) ? APPARMOR : INSTALL });
     });
   });
 }

@@ -1,11 +1,14 @@
 // Every version of a workspace file, as plain copies: .agent/versions/<name>/<number>-<hash>[-outside].<ext>.
 import { createHash } from 'node:crypto';
-import { constants, createReadStream } from 'node:fs';
-import { copyFile, lstat, mkdir, open, readdir, rename } from 'node:fs/promises';
+import { constants, createReadStream, renameSync } from 'node:fs';
+import { copyFile, lstat, mkdir, open, readdir } from 'node:fs/promises';
 import { extname, join } from 'node:path';
+import { despiteScanners } from '../../base/windows.ts';
 import { LARGEST_FILE, RECORDS, type Workspace } from './workspace.ts';
 
 const VERSION = /^(\d{4,})-([0-9a-f]{12})(-outside)?/;
+
+const rename = (from: string, to: string): void => despiteScanners(() => renameSync(from, to));
 
 async function hashOf(path: string): Promise<string> {
   const hash = createHash('sha256');
@@ -39,8 +42,7 @@ export async function keepVersion({ root }: Workspace, name: string, known: bool
   const hash = untouched ? latest.hash : await hashOf(path);
 
   if (latest?.hash === hash) {
-    if (latest.outside && known)
-      await rename(join(folder, latest.name), join(folder, latest.name.replace('-outside', '')));
+    if (latest.outside && known) rename(join(folder, latest.name), join(folder, latest.name.replace('-outside', '')));
     return latest.outside && !known;
   }
   const outside = Boolean(latest) && !known;
@@ -51,7 +53,7 @@ export async function keepVersion({ root }: Workspace, name: string, known: bool
   await copyFile(path, partial, constants.COPYFILE_FICLONE);
   const handle = await open(partial);
   await handle.sync().finally(() => handle.close());
-  await rename(partial, join(folder, `${number}-${hash}${outside ? '-outside' : ''}${extname(name).slice(0, 16)}`));
+  rename(partial, join(folder, `${number}-${hash}${outside ? '-outside' : ''}${extname(name).slice(0, 16)}`));
   return outside;
 }
 

@@ -25,7 +25,7 @@ export class AppendFile {
     } catch (error) {
       this.dirty = true;
       try {
-        this.disk.truncate(fd, this.size);
+        this.#cut();
       } catch {
         // The next append, or `trim`, tries again.
       }
@@ -37,7 +37,7 @@ export class AppendFile {
   /** Synced by itself, so that a power cut cannot mix the old tail with the next line. */
   async trim(): Promise<void> {
     const fd = this.#open();
-    this.disk.truncate(fd, this.size);
+    this.#cut();
     await this.disk.sync(fd);
     this.dirty = false;
   }
@@ -49,6 +49,16 @@ export class AppendFile {
       if (fd !== undefined) this.disk.close(fd);
     } catch {
       // All that counts was synced, and the descriptor is gone either way.
+    }
+  }
+
+  /** Windows refuses to truncate through a descriptor that appends. */
+  #cut(): void {
+    const fd = this.disk.open(this.path, 'r+');
+    try {
+      this.disk.truncate(fd, this.size);
+    } finally {
+      this.disk.close(fd);
     }
   }
 

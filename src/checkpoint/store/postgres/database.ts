@@ -33,6 +33,10 @@ const PREPARE_SESSION = `
   select set_config('default_transaction_isolation', 'read committed', false),
          case when current_setting('synchronous_commit') = 'off' then set_config('synchronous_commit', 'on', false) end`;
 
+const TRUST =
+  "Unlike psql, this driver verifies the certificate under sslmode=require too. Give the server's CA in the URL, as " +
+  'sslrootcert=/path/to/ca.pem, or add uselibpqcompat=true to encrypt without verifying.';
+
 class Silence extends Error {}
 
 export const clientConfig = (url: string): pg.ClientConfig => ({
@@ -86,9 +90,10 @@ export function openDatabase(url: string, connections: number): Database {
   // The driver's error is not kept as a cause: it can refer to the client, which knows the password.
   const unavailable = (error: unknown): StoreUnavailable => {
     const { message, code } = error as NodeJS.ErrnoException;
-    return new StoreUnavailable(
-      `The database ${name} cannot be used now (${message || code}). Check that it is running and that the URL is right.`,
-    );
+    const remedy = /certificate|^ERR_TLS_CERT/i.test(`${code ?? ''} ${message}`)
+      ? TRUST
+      : 'Check that it is running and that the URL is right.';
+    return new StoreUnavailable(`The database ${name} cannot be used now (${message || code}). ${remedy}`);
   };
 
   async function send<Row>(statement: Statement, again: boolean): Promise<Row[]> {

@@ -26,7 +26,10 @@ const script = (): string => `
 
 const SETTINGS = `
   select current_setting('server_encoding') as encoding, current_setting('fsync') as fsync,
-         to_regclass('stepledger.migrations') is not null as migrated`;
+         to_regclass('stepledger.migrations') is not null as migrated,
+         to_regnamespace('stepledger') is null and not has_database_privilege(current_database(), 'create') as barred,
+         format('GRANT CREATE ON DATABASE %I TO %I', current_database(), current_user) as grant`;
+type Settings = { encoding: string; fsync: string; migrated: boolean; barred: boolean; grant: string };
 
 async function versionOf(database: Database): Promise<number> {
   const text = 'select coalesce(max(number), 0) as version from stepledger.migrations';
@@ -36,11 +39,16 @@ async function versionOf(database: Database): Promise<number> {
 
 /** Brings the `stepledger` schema up to date, and refuses a database that this version cannot keep its promises on. */
 export async function migrate(database: Database, log: Log): Promise<void> {
-  const [found] = await database.query<{ encoding: string; fsync: string; migrated: boolean }>({ text: SETTINGS });
+  const [found] = await database.query<Settings>({ text: SETTINGS });
   if (found?.encoding !== 'UTF8' && found?.encoding !== 'SQL_ASCII') {
     throw new Error(
       `The database ${database.name} is encoded in ${found?.encoding}, which cannot hold all text. ` +
         'Make one with `createdb --encoding UTF8 --template template0`.',
+    );
+  }
+  if (found.barred) {
+    throw new Error(
+      `This role may not make the schema "stepledger" in ${database.name}. As its owner, run: ${found.grant};`,
     );
   }
   if (found.fsync === 'off')
