@@ -7,7 +7,7 @@ const PROCESS = [
   'test/**/*.process.test.js',
   'test/{cli,package,postgres,web}/**/*.test.js',
   'test/agent/{crash,eval-context}.test.js',
-  'test/report/{delivery,expect,layout,model,period,readers,resume,unreadable}.test.js',
+  'test/report/{delivery,expect,layout,model,period,resume,unreadable}.test.js',
   'test/sort/eval-report.test.js',
 ];
 

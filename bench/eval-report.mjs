@@ -1,16 +1,22 @@
-// Scores the weekly report's readers and rules, as built in dist/, against a folder's labels.json:
-// [{ "file": "notes/monday.md", "phrase": "words from one line", "section": "done" }], where a section may be "noise".
+// Scores the weekly report, as built in dist/, against the labels.json of each folder:
+// [{ "file": "notes/monday.md", "phrase": "words from one line", "section": "done", "key": true }].
+// A section may be "noise", and `key` marks a fact that must be on the first page.
 import { readFile } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 
-const USAGE = 'Usage: npm run eval:report -- <folder with labels.json> [--bar 90] [--json]';
+const USAGE = 'Usage: npm run eval:report -- <folder with labels.json>... [--week all] [--bar 85] [--json]';
 const SECTIONS = ['done', 'in_progress', 'next', 'risks', 'decisions', 'noise'];
+/** In percent: the most in a wrong section, and the fewest key facts on the first page. */
+const [WRONG_BAR, PAGE_BAR] = [5, 80];
 
 async function loadProduct() {
   try {
-    const { readDocument } = await import('../dist/tasks/weekly-report/read/index.js');
-    return { readDocument, ...(await import('../dist/tasks/weekly-report/sort/index.js')) };
+    const parts = ['sources/sort-file', 'entries/period', 'compose'];
+    return Object.assign(
+      {},
+      ...(await Promise.all(parts.map((part) => import(`../dist/tasks/weekly-report/${part}.js`)))),
+    );
   } catch (error) {
     throw new Error(`Can't load the build (${error.message}). Run npm run build first.`);
   }
@@ -36,78 +42,101 @@ async function readLabels(folder) {
 
 const plain = (text) => text.toLowerCase().replace(/[\s*`\\]/g, '');
 
-/** Every date counts, as in a report of `all`. A phrase is right only if each item that holds it is in its section. */
-async function judge(folder, labels) {
-  const { readDocument, sortDocument, mergeDuplicates } = await loadProduct();
+/** One report is made of a folder's labelled files. A phrase is right only if each item that holds it is in its section. */
+async function judge(folder, week) {
+  const labels = await readLabels(folder);
+  const { sortFile, pinPeriod, compose } = await loadProduct();
   const today = new Date().toISOString().slice(0, 10);
-  const verdicts = [];
+  const results = [];
   for (const file of new Set(labels.map((label) => label.file))) {
-    let items = [];
-    let unreadable;
-    try {
-      const document = await readDocument(file, await readFile(join(folder, file)));
-      items = mergeDuplicates(sortDocument(document, { file, today }).items);
-    } catch (error) {
-      unreadable = `unreadable: ${error.message}`;
-    }
-    for (const label of labels.filter((each) => each.file === file)) {
-      const holding = (textsOf) =>
-        items.filter((item) => textsOf(item).some((text) => plain(text).includes(plain(label.phrase))));
-      // Quotes first: an item's text may repeat its parent's words.
-      const quoted = holding((item) => [item.source, ...(item.also ?? [])].map(({ quote }) => quote));
-      const sections = [
-        ...new Set((quoted.length > 0 ? quoted : holding((item) => [item.text])).map((item) => item.section)),
-      ];
-      const got = unreadable ?? (sections.join(' and ') || 'noise');
-      verdicts.push({
-        ...label,
-        got,
-        right: got === label.section,
-        planAsDone: label.section === 'next' && sections.includes('done'),
-      });
-    }
+    const bytes = await readFile(join(folder, file)).catch(() => undefined);
+    results.push(bytes ? await sortFile({ file, bytes, today }) : { file, problem: { reason: 'not-a-file' } });
   }
-  return verdicts;
+  const input = { folder: '.', ...pinPeriod({ week }, today), today, expect: [] };
+  const report = await compose({ input, results, candidates: [], settings: {} });
+  return labels.map((label) => {
+    const holds = (text) => plain(text).includes(plain(label.phrase));
+    const cited = ({ source, also = [] }) => [source, ...also].filter(({ file }) => file === label.file);
+    const quotes = (line) => cited(line).some(({ quote }) => holds(quote));
+    // Quotes first: an item's text may repeat its parent's words.
+    const quoted = report.items.filter(quotes);
+    const items =
+      quoted.length > 0 ? quoted : report.items.filter((item) => cited(item).length > 0 && holds(item.text));
+    const sections = [...new Set(items.map((item) => item.section))];
+    const unreadable = report.coverage.unreadable.find(({ file }) => file === label.file);
+    const none = label.section !== 'noise' && report.check.some(quotes) ? 'check' : 'noise';
+    const got = unreadable ? `unreadable: ${unreadable.reason}` : sections.join(' and ') || none;
+    return {
+      ...label,
+      folder: basename(folder),
+      got,
+      right: got === label.section,
+      // Noise that is reported counts too: it stands in a section where it doesn't belong.
+      wrong: sections.some((section) => section !== label.section),
+      onPage: items.some(({ page }) => page),
+      planAsDone: label.section === 'next' && sections.includes('done'),
+    };
+  });
 }
 
 function summarise(verdicts, bar) {
   const tally = (some) => ({ right: some.filter(({ right }) => right).length, of: some.length });
   const total = tally(verdicts);
   const plansAsDone = verdicts.filter(({ planAsDone }) => planAsDone).length;
+  const wrong = verdicts.filter((verdict) => verdict.wrong).length;
+  const facts = verdicts.filter(({ key }) => key);
+  const offPage = facts.filter(({ onPage }) => !onPage).map(({ folder, file, phrase }) => ({ folder, file, phrase }));
+  const keyFacts = { right: facts.length - offPage.length, of: facts.length };
   return {
     ...total,
+    wrong,
+    keyFacts,
+    offPage,
     plansAsDone,
-    passed: total.right * 100 >= bar * total.of && plansAsDone === 0,
+    passed:
+      total.right * 100 >= bar * total.of &&
+      wrong * 100 <= WRONG_BAR * total.of &&
+      keyFacts.right * 100 >= PAGE_BAR * keyFacts.of &&
+      plansAsDone === 0,
     sections: Object.fromEntries(
       SECTIONS.map((name) => [name, tally(verdicts.filter(({ section }) => section === name))]),
     ),
     misses: verdicts
       .filter(({ right }) => !right)
-      .map(({ file, phrase, section, got }) => ({ file, phrase, section, got })),
+      .map(({ folder, file, phrase, section, got }) => ({ folder, file, phrase, section, got })),
   };
 }
 
 function print(summary, bar) {
   const row = (name, { right, of }) =>
-    `${name.padEnd(12)} ${`${right}/${of}`.padStart(9)} ${of ? `${((100 * right) / of).toFixed(1)}%`.padStart(7) : ''}`;
+    `${name.padEnd(28)} ${`${right}/${of}`.padStart(9)} ${of ? `${((100 * right) / of).toFixed(1)}%`.padStart(7) : ''}`;
   for (const [name, score] of Object.entries(summary.sections)) console.log(row(name, score));
-  console.log(row('all', summary));
+  console.log(row('Phrases right', summary));
+  console.log(row('In a wrong section', { right: summary.wrong, of: summary.of }));
+  console.log(row('Key facts on the first page', summary.keyFacts));
   console.log(`Plans shown as done: ${summary.plansAsDone}`);
   if (summary.misses.length > 0) console.log('\nMisses:');
-  for (const { file, phrase, section, got } of summary.misses) {
-    console.log(`  ${file}: "${phrase}" is ${section}, got ${got === 'noise' ? 'no item' : got}`);
+  for (const { folder, file, phrase, section, got } of summary.misses) {
+    console.log(`  ${folder}/${file}: "${phrase}" is ${section}, got ${got === 'noise' ? 'no item' : got}`);
   }
-  console.log(`\n${summary.passed ? 'Passed' : 'Failed'}: the bar is ${bar}% with no plan shown as done.`);
+  if (summary.offPage.length > 0) console.log('\nNot on the first page:');
+  for (const { folder, file, phrase } of summary.offPage) console.log(`  ${folder}/${file}: "${phrase}"`);
+  const bars = `${bar}% right, ${WRONG_BAR}% in a wrong section, ${PAGE_BAR}% of key facts, and no plan shown as done`;
+  console.log(`\n${summary.passed ? 'Passed' : 'Failed'}: the bars are ${bars}.`);
 }
 
 try {
-  const options = { bar: { type: 'string', default: '90' }, json: { type: 'boolean' } };
+  const options = {
+    bar: { type: 'string', default: '85' },
+    week: { type: 'string', default: 'all' },
+    json: { type: 'boolean' },
+  };
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   const bar = Number(values.bar);
-  if (positionals.length !== 1 || !(bar >= 0 && bar <= 100)) throw new Error(USAGE);
+  if (positionals.length === 0 || !(bar >= 0 && bar <= 100)) throw new Error(USAGE);
   // npm runs scripts in the package's folder, and says in INIT_CWD where it was called.
-  const folder = resolve(process.env.INIT_CWD ?? '.', positionals[0]);
-  const summary = summarise(await judge(folder, await readLabels(folder)), bar);
+  const folders = positionals.map((folder) => resolve(process.env.INIT_CWD ?? '.', folder));
+  const summary = summarise((await Promise.all(folders.map((folder) => judge(folder, values.week)))).flat(), bar);
   if (values.json) console.log(JSON.stringify(summary, null, 2));
   else print(summary, bar);
   process.exitCode = summary.passed ? 0 : 1;

@@ -1,4 +1,5 @@
 // stepledger.config.json. It holds secrets, so no error from here quotes a value that could be one.
+
 import { readFileSync, readlinkSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
@@ -10,6 +11,7 @@ import { notifyConfigSchema } from '../channels/notices/config.ts';
 import { modelsConfigSchema } from '../model/config.ts';
 import { retentionConfigSchema, schedulesConfigSchema } from '../schedules/config.ts';
 import { isTimezone } from '../schedules/cron.ts';
+import { reposConfigSchema, trackersConfigSchema } from '../trackers/config.ts';
 
 export const CONFIG_FILE = 'stepledger.config.json';
 
@@ -17,6 +19,8 @@ const count = 'Expected a whole number of 1 or more';
 const configSchema = z.strictObject({
   models: modelsConfigSchema.optional(),
   channels: channelsConfigSchema.optional(),
+  trackers: trackersConfigSchema.optional(),
+  repos: reposConfigSchema.optional(),
   schedules: schedulesConfigSchema.optional(),
   notify: notifyConfigSchema.optional(),
   // Digits count too, since all that comes from the environment is text.

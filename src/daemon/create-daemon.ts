@@ -15,6 +15,7 @@ import { loadTypes } from '../runner/load-types.ts';
 import { routeStrayErrors } from '../runner/stray-errors.ts';
 import { traceObserver } from '../runner/traces.ts';
 import type { TaskType } from '../steps/define/definition.ts';
+import { placesOf } from '../trackers/index.ts';
 import { loadConfig } from './config.ts';
 import type { Daemon, DaemonOptions, StartOptions } from './daemon-api.ts';
 import { openEngine } from './engine.ts';
@@ -62,7 +63,7 @@ export async function createDaemon(options: InnerOptions = {}): Promise<InnerDae
   const types = await loadTypes(home, options.tasks);
   const { timezone, concurrency } = config;
   const channels = createChannels(config.channels, clock);
-  const surroundings = { home, timezone, channels, models: createModels(config.models) };
+  const surroundings = { home, timezone, channels, models: createModels(config.models), ...placesOf(home, config) };
 
   const opened = await openStore({ home, databaseUrl, lease, clock, disk, log });
   const { store, daemonId: id } = opened;

@@ -66,7 +66,7 @@ export function openEngine(options: EngineOptions): Engine {
   // A step's calls reach the engine from inside its scope. What they set going there is not the step's.
   const unscoped = <T>(run: () => T): T => (stopped ? run() : scopes.run(undefined, run));
   const host: Host = {
-    surroundings: { home, timezone, models, channels },
+    surroundings: { home, timezone, models, channels, trackers: options.trackers, repos: options.repos },
     store,
     clock,
     disk,

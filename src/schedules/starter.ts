@@ -172,7 +172,7 @@ export class RunStarter implements Service {
     if (await exists()) return 'started';
     if (!mayStart(withDefaults(schedule, this.context.timezone), await this.#active(name))) return 'later';
     try {
-      await engine.create({ ...schedule.task, id }, { schedule: name, slot: iso(slot) });
+      await engine.create({ ...schedule.task, id }, { schedule: name, slot: iso(slot), timezone: schedule.timezone });
       return 'started';
     } catch (error) {
       const passing = error instanceof StoreUnavailable || (error instanceof Refusal && error.status >= 500);

@@ -11,6 +11,7 @@ import { createModels } from '../model/index.ts';
 import type { TaskType } from '../steps/define/definition.ts';
 import type { Models } from '../steps/define/model-port.ts';
 import type { TaskView } from '../steps/views/schema.ts';
+import { placesOf } from '../trackers/index.ts';
 import { type FakeClock, fakeClock } from './fake-clock.ts';
 import { Life, type LifeOptions } from './life.ts';
 import { OutsideWorld } from './outside-world.ts';
@@ -148,6 +149,7 @@ export class Stage {
       timezone: options.timezone ?? 'UTC',
       models: options.models ?? createModels({}),
       channels: world.channels,
+      ...placesOf(place.home, {}),
       log: options.log ?? silentLog,
       onWrite(write, moment) {
         if (moment === 'before' && 'commit' in write) world.saw(write.task, write.commit);

@@ -2,8 +2,8 @@ import { cpSync } from 'node:fs';
 import { DomUtils, parseDocument } from 'htmlparser2';
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
-import { render } from '../../dist/tasks/weekly-report/render/index.js';
-import { messageOf } from '../../dist/tasks/weekly-report/render/message.js';
+import { render } from '../../dist/tasks/weekly-report/page/index.js';
+import { messageOf } from '../../dist/tasks/weekly-report/page/message.js';
 import { listed, startReports } from './daemon.js';
 import { xlsx } from './files.js';
 
@@ -18,7 +18,7 @@ test('the sample week gives a report with every section, and nothing old, cancel
   expect(task.result).toEqual({ report: 'out/report-1/report.md', counts: json.counts });
   expect(json.period).toEqual({ from: '2026-10-26', to: '2026-11-01' });
   expect(json.coverage).toMatchObject({ files: 12, unreadable: [], empty: [], undated: [] });
-  expect(headings(md)).toEqual(['Risks', 'Done', 'In progress', 'Decisions', 'Next week', 'Coverage']);
+  expect(headings(md)).toEqual(['Highlights', 'Risks', 'Done', 'In progress', 'Decisions', 'Next week', 'Coverage']);
   expect(md).not.toMatch(/none found|Bristol|Voice search|product page|Present|joined|report-1/);
   expect(md.match(/rounding of VAT/g)).toHaveLength(1);
   for (const { source } of json.items.filter(({ source }) => /\.(md|txt|eml|json)$/.test(source.file))) {
@@ -38,7 +38,8 @@ test('the language follows the materials unless the input names one, and empty s
 test('an empty folder gives a report that says so', async () => {
   const { md, json } = await (await startReports({})).report();
   expect(json.items).toEqual([]);
-  expect(md).toContain('Read 0 of 0 files');
+  expect(md).toMatch(/^# Weekly report\n\nNothing to report: there are no materials. Put notes.* in materials\//);
+  expect(md).not.toContain('## Done');
 });
 
 test.each([60, 600])('of %i items, 25 are on the page, the risks among them, and none is lost', async (count) => {
@@ -62,9 +63,9 @@ test('markup in a text, an owner or a file name stays text in the Markdown, the 
     '> quoted',
     '---',
   ]) {
-    const item = { section: 'done', text, source: { file: text, line: 1, quote: text } };
+    const item = { section: 'done', page: true, text, source: { file: text, line: 1, quote: text } };
     const report = { ...json, items: [item, ...Array(3).fill({ ...item, owner: `${text}x` })] };
-    const written = render(report);
+    const written = await render(report);
     for (const html of [written.html, new MarkdownIt({ html: true }).render(written.md)]) {
       const found = DomUtils.findAll(({ name }) => /^(li|h3)$/.test(name), parseDocument(html).children).slice(0, 2);
       const inner = DomUtils.findAll(

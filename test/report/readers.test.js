@@ -1,6 +1,6 @@
 import { encode } from 'iconv-lite';
 import { describe, expect, test } from 'vitest';
-import { sortFile } from '../../dist/tasks/weekly-report/sort-file.js';
+import { sortFile } from '../../src/tasks/weekly-report/sources/sort-file.ts';
 import { docx, eml, pdf, slack, xlsx } from './files.js';
 
 const read = (file, content, more) =>

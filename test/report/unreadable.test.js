@@ -4,7 +4,7 @@ import { constants, deflateRawSync } from 'node:zlib';
 import { zipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { Pool } from '../../dist/tasks/weekly-report/apart/pool.js';
-import { LIMITS } from '../../dist/tasks/weekly-report/read/unreadable.js';
+import { LIMITS } from '../../dist/tasks/weekly-report/sources/files/unreadable.js';
 import { listed, startReports } from './daemon.js';
 import { docx, pdf, xlsx } from './files.js';
 

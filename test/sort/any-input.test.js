@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { mergeDuplicates, settleDates } from '../../src/tasks/weekly-report/sort/index.ts';
+import { settleYears } from '../../src/tasks/weekly-report/entries/years.ts';
+import { topicsOf } from '../../src/tasks/weekly-report/topics/topics.ts';
 import { sortNotes, sortRows } from './notes.js';
 
 const PARTS = [
@@ -76,7 +77,7 @@ test('whatever the notes, each quote is on the line that it cites, and the resul
       }
       seen += sorted.items.length;
       expect(JSON.parse(JSON.stringify(sorted))).toStrictEqual(sorted);
-      expect(mergeDuplicates(sorted.items).length).toBeLessThanOrEqual(sorted.items.length);
+      expect(topicsOf(sorted.items).length).toBeLessThanOrEqual(sorted.items.length);
     }),
     { numRuns: Number(process.env.SORT_RUNS ?? 1000) },
   );
@@ -127,7 +128,7 @@ test('whatever looks like a date gives real days, in order, or none', () => {
   fc.assert(
     fc.property(fc.array(part, { maxLength: 14, size: 'max' }), (parts) => {
       const sorted = sortNotes(`# ${parts.join('')}\n- Fixed it`);
-      for (const { from, to } of [...sorted.dates, ...settleDates([sorted, sortNotes('', '2024-02-29.md')])[0].dates]) {
+      for (const { from, to } of [...sorted.dates, ...settleYears([sorted, sortNotes('', '2024-02-29.md')])[0].dates]) {
         expect(isDay(from) && isDay(to) && from <= to).toBe(true);
       }
     }),

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { settleDates } from '../../src/tasks/weekly-report/sort/index.ts';
+import { settleYears } from '../../src/tasks/weekly-report/entries/years.ts';
 import { sortNotes } from './notes.js';
 
 const days = ({ items }) =>
@@ -91,14 +91,13 @@ describe('what a date leaves open', () => {
     expect(days(sortNotes(ambiguous, '2024-08-10.md'))).toEqual(['2024-08-10']);
   });
 
-  test('or else its neighbours do', () => {
-    const beside = (name) => days(settleDates([sortNotes(ambiguous), sortNotes(WORK, name)])[0]);
-    expect(beside('2024-10-15.md')).toEqual(['2024-10-08']);
-    expect(beside('2024-08-17.md')).toEqual(['2024-08-10']);
+  test('a neighbour does not, so both readings are kept', () => {
+    const [{ items }] = settleYears([sortNotes(ambiguous), sortNotes(WORK, '2024-10-15.md')]);
+    expect(items[0].when).toMatchObject({ to: '2024-08-10', or: { to: '2024-10-08' } });
   });
 
   test('neighbours supply a missing year, unless the day is a recent one', () => {
-    const beside2022 = (file) => days(settleDates([file, sortNotes(WORK, '2022-04-02.md')])[0]);
+    const beside2022 = (file) => days(settleYears([file, sortNotes(WORK, '2022-04-02.md')])[0]);
     expect(beside2022(sortNotes(WORK, 'meeting_3.11.md'))).toEqual(['2022-03-11']);
     expect(beside2022(sortNotes(`# Oct 27${WORK}`))).toEqual(['2026-10-27']);
   });

@@ -1,15 +1,11 @@
 import { expect, test } from 'vitest';
-import {
-  detectLanguage,
-  findSame,
-  identify,
-  mergeDuplicates,
-  reportLanguage,
-} from '../../src/tasks/weekly-report/sort/index.ts';
+import { detectLanguage, reportLanguage } from '../../src/tasks/weekly-report/entries/language.ts';
+import { findSame, identify } from '../../src/tasks/weekly-report/topics/identity.ts';
+import { topicsOf } from '../../src/tasks/weekly-report/topics/topics.ts';
 import { listed, sortNotes } from './notes.js';
 
 const merged = (files) => ({
-  items: mergeDuplicates(Object.entries(files).flatMap(([file, text]) => sortNotes(text, file).items)),
+  items: topicsOf(Object.entries(files).flatMap(([file, text]) => sortNotes(text, file).items)),
 });
 const item = (text) => sortNotes(text).items[0];
 

@@ -1,6 +1,7 @@
-import { parseText, sortDocument } from '../../src/tasks/weekly-report/sort/index.ts';
+import { sortDocument } from '../../src/tasks/weekly-report/sources/sort-document.ts';
+import { parseText } from '../../src/tasks/weekly-report/sources/text/text.ts';
 
-export const TODAY = '2026-10-31';
+const TODAY = '2026-10-31';
 
 export function sortNotes(text, file = 'notes.md') {
   return sortDocument({ blocks: parseText(text, { markdown: file.endsWith('.md') }) }, { file, today: TODAY });

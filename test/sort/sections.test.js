@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { sortDocument } from '../../src/tasks/weekly-report/sort/index.ts';
+import { sortDocument } from '../../src/tasks/weekly-report/sources/sort-document.ts';
 import { listed, sectionsOf, sortNotes } from './notes.js';
 
 describe('a line alone is sorted by its marker or its verbs', () => {

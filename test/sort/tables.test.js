@@ -13,7 +13,7 @@ test('a three-column table is sorted by its status, and cancelled work is left o
   );
   expect(listed(sorted)).toEqual(['done: Login', 'in_progress: Search', 'risks: Billing', 'next: Docs']);
   expect(sorted.items[0]).toMatchObject({ owner: 'Ana', source: { row: 2, quote: 'Login' } });
-  expect(sorted.unclassified).toBe(1);
+  expect(sorted.leftovers).toMatchObject([{ text: 'Logo', doubt: 'status', said: 'Pondering' }]);
 });
 
 test('a table needs no header', () => {

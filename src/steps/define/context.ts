@@ -5,6 +5,7 @@ import type { Log } from '../../base/log.ts';
 import type { Json, PlanItem } from '../../checkpoint/records.ts';
 import type { Channels, Message } from './channel-port.ts';
 import type { Models } from './model-port.ts';
+import type { Configured, Tracker } from './tracker-port.ts';
 
 /** A value as it comes back from the journal: a Date is its ISO text, and `undefined` is null. */
 export type Stored<T> = unknown extends T
@@ -83,6 +84,9 @@ export interface Surroundings {
   timezone: string;
   models: Models;
   channels: Channels;
+  trackers: Configured<Tracker>;
+  /** The absolute path of each configured git repository. */
+  repos: Configured<string>;
 }
 
 export interface StepContext<Input = unknown, Results = Record<string, unknown>> extends Surroundings {

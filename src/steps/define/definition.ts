@@ -5,6 +5,8 @@ import type { Json } from '../../checkpoint/records.ts';
 import type { StepContext, Surroundings } from './context.ts';
 
 export interface PrepareContext extends Surroundings {
+  /** For a scheduled run, its schedule's. */
+  timezone: string;
   /** The time of creation, in milliseconds. */
   now: number;
   slot: string | undefined;

@@ -24,6 +24,8 @@ export interface Origin {
   key?: string;
   schedule?: string;
   slot?: string;
+  /** The schedule's own, if it names one. */
+  timezone?: string;
   parent?: string;
 }
 
@@ -48,12 +50,13 @@ export function agendaToRead(
   return agenda;
 }
 
-async function pin(host: Host, definition: TaskDefinition, request: NewTask, slot: string | undefined, now: number) {
+async function pin(host: Host, definition: TaskDefinition, request: NewTask, origin: Origin, now: number) {
   const remedy = `GET /task-types shows the input that "${definition.name}" takes.`;
   try {
     const parsed = await definition.input.safeParseAsync(request.input === undefined ? {} : copyOf(request.input));
     if (!parsed.success) throw invalid(parsed.error.issues, remedy, 'input');
-    const context = { ...host.surroundings, now, slot, goal: request.goal };
+    const { slot, timezone = host.surroundings.timezone } = origin;
+    const context = { ...host.surroundings, timezone, now, slot, goal: request.goal };
     const input: Json = toJson(
       definition.prepare ? await definition.prepare(parsed.data, context) : parsed.data,
       'input',
@@ -91,7 +94,7 @@ export async function draftTask(
     id: request.id,
     type: definition.name,
     version: versionOf(definition),
-    ...(await pin(host, definition, request, origin.slot, now)),
+    ...(await pin(host, definition, request, origin, now)),
     seed: randomBytes(16).toString('hex'),
     request: requestHash(request),
     requestKey: origin.key,

@@ -1,91 +1,148 @@
+// The way through: sources, entries, topics, ranking. The page is made from what this returns.
+import { coverageOf, emptinessOf } from './coverage.ts';
 import { type Days, weekAround } from './days.ts';
-import { type Candidate, earlierReport } from './earlier.ts';
-import { missingFrom } from './expect.ts';
+import { SECTIONS, type SortedFile } from './entries/entry.ts';
+import { reportLanguage } from './entries/language.ts';
+import { namer } from './entries/names.ts';
+import { latestWeek } from './entries/period.ts';
+import { select } from './entries/select.ts';
+import { settleYears } from './entries/years.ts';
 import type { Input } from './input.ts';
-import { isInPeriod, latestWeek, overlaps } from './period.ts';
-import type { Counts, Coverage, FileResult, ModelTally, Report, Trouble } from './report.ts';
-import { compare } from './since.ts';
-import { type Item, SECTIONS, type SortedFile } from './sort/document.ts';
-import { mergeDuplicates, reportLanguage, settleDates } from './sort/index.ts';
-import { causeOf, WORDS, type Words } from './words.ts';
+import { type Ranked, rank } from './ranking/rank.ts';
+import type { Weighed } from './ranking/weigh.ts';
+import type { Check, Counts, FileResult, Item, ModelTally, Report } from './report.ts';
+import { type Candidate, earlierReport } from './steps/earlier.ts';
+import { correct, type Unplaced } from './team/correct.ts';
+import { corrector } from './team/corrections.ts';
+import type { Settings } from './team/settings.ts';
+import { withBotsRolledUp } from './topics/bots.ts';
+import { compare } from './topics/since.ts';
+import { identifier, topicsOf } from './topics/topics.ts';
+import { applyEdits, type Edits } from './with-model/edits.ts';
+import { WORDS, type Words } from './words/index.ts';
 
-export type ComposeJob = { input: Input; results: FileResult[]; candidates: Candidate[] };
+export type ComposeJob = {
+  input: Input;
+  results: FileResult[];
+  candidates: Candidate[];
+  settings: Settings;
+  edits?: Edits;
+};
 
 function periodOf({ from, to, week, today }: Input, files: SortedFile[]): Days | undefined {
   if (from && to) return { from, to };
   return week === 'all' ? undefined : latestWeek(files, today);
 }
 
-type Scope = { period: Days | undefined; all: boolean };
-
-/** An undated item under "Week 3", in a file that goes on to "Week 4", is old work too. */
-const counts = (item: Item, { period, all }: Scope): boolean => all || (!item.earlier && isInPeriod(item, period));
-
-function isOutside({ items, dates }: SortedFile, scope: Scope): boolean {
-  const { period } = scope;
-  if (items.length > 0) return !items.some((item) => counts(item, scope));
-  return period !== undefined && dates.length > 0 && !dates.some((span) => overlaps(span, period));
-}
-
-async function coverageOf(
-  { input, results }: ComposeJob,
-  files: SortedFile[],
-  scope: Scope,
-  words: Words,
-): Promise<Coverage> {
-  const named = (test: (file: SortedFile) => boolean): string[] => files.filter(test).map(({ file }) => file);
-  const troubles = (partial: boolean): Trouble[] =>
-    results.flatMap(({ file, sorted, problem }) =>
-      problem && Boolean(sorted) === partial ? [{ file, reason: problem.reason, cause: causeOf(problem, words) }] : [],
-    );
-  const tally = (key: keyof ModelTally): number => results.reduce((sum, { model }) => sum + (model?.[key] ?? 0), 0);
-  const missing = await missingFrom(
-    results.map(({ file }) => file),
-    input.expect,
-  );
+function itemOf(topic: Weighed & Partial<Ranked> & Pick<Item, 'openSince'>, words: Words): Item {
+  const {
+    id,
+    section,
+    text,
+    owner,
+    project,
+    key,
+    url,
+    when,
+    earlier,
+    due,
+    source,
+    also,
+    openSince,
+    rank,
+    page,
+    chore,
+  } = topic;
+  const why = words.why[topic.basis ?? 'rules'](topic.said ?? '');
+  const days = when && { from: when.from, to: when.to };
   return {
-    files: results.length,
-    read: named(() => true),
-    unreadable: troubles(false),
-    partial: troubles(true),
-    undated: named(({ items }) => items.some((item) => !item.when && counts(item, scope))),
-    outside: named((file) => isOutside(file, scope)),
-    empty: named((file) => file.items.length === 0 && !isOutside(file, scope)),
-    missing: missing.map(({ pattern }) => pattern),
-    itemsOutside: files.reduce((sum, { items }) => sum + items.filter((item) => !counts(item, scope)).length, 0),
-    unclassified: files.reduce((sum, file) => sum + (isOutside(file, scope) ? 0 : file.unclassified), 0),
-    ...(input.model && {
-      model: {
-        name: input.model,
-        added: tally('added'),
-        condensed: tally('condensed'),
-        dropped: tally('dropped'),
-        unusable: tally('unusable'),
-      },
-    }),
+    id,
+    section,
+    text,
+    owner,
+    project,
+    key,
+    url,
+    when: days,
+    earlier,
+    due,
+    why,
+    rank,
+    page,
+    chore,
+    openSince,
+    source,
+    also,
   };
 }
 
-export async function compose(job: ComposeJob): Promise<Report> {
-  const { input, results, candidates } = job;
-  const files = settleDates(results.flatMap(({ sorted }) => sorted ?? []));
+function checkOf({ id, text, source, doubt, said = '', guess, when }: Unplaced, words: Words): Check[] {
+  const readings = when?.or ? [when, when.or].map(words.days).join(words.or) : '';
+  return doubt ? [{ id, text, source, why: words.doubts[doubt](doubt === 'date-order' ? readings : said), guess }] : [];
+}
+
+function tallyOf(results: FileResult[], edited: ModelTally): ModelTally {
+  const sum = (key: keyof ModelTally): number =>
+    results.reduce((total, { model }) => total + (model?.[key] ?? 0), edited[key] ?? 0);
+  return {
+    ...edited,
+    added: sum('added'),
+    condensed: sum('condensed'),
+    dropped: sum('dropped'),
+    unusable: sum('unusable'),
+  };
+}
+
+export async function compose({ input, results, candidates, settings, edits }: ComposeJob): Promise<Report> {
+  const files = settleYears(results.flatMap(({ sorted }) => sorted ?? []));
   const period = periodOf(input, files);
-  const scope = { period, all: input.week === 'all' };
-  const used = files.filter((file) => !isOutside(file, scope));
+  const selections = files.map((file) => select(file, { period, all: input.week === 'all' }));
+  const used = selections.filter(({ outside }) => !outside).map(({ sorted }) => sorted);
   const language = input.language ?? reportLanguage(used.length > 0 ? used : files);
-  const merged = mergeDuplicates(files.flatMap(({ items }) => items.filter((item) => counts(item, scope))));
+  const words = WORDS[language];
+
+  const named = namer(settings);
+  const idOf = identifier();
+  const leftovers = selections.flatMap((each) => each.leftovers).map(named);
+  const found = topicsOf(selections.flatMap(({ entries }) => entries).map(named), leftovers, idOf).map((topic) =>
+    topic.basis === 'tag' ? { ...topic, text: words.tagged(topic.text) } : topic,
+  );
+  // A line that lifted a risk has become a topic.
+  const taken = new Set(found.map(({ source }) => source));
+  const unplaced = leftovers.filter(({ source }) => !taken.has(source)).map((line) => ({ ...line, id: idOf(line) }));
+  const changeOf = corrector(settings.corrections);
+  const edited = applyEdits(correct(found, unplaced, changeOf), edits, changeOf);
+  const topics = withBotsRolledUp(edited.topics, words);
+
   // A report on undated notes stands for the week in which it was asked for.
   const standsFor = period ?? weekAround(input.today);
-  const earlier = await earlierReport(candidates, standsFor);
-  const { since, items } = earlier ? compare(earlier, merged, standsFor) : { since: null, items: merged };
-  const sections = SECTIONS.map((name) => [name, items.filter(({ section }) => section === name)] as const);
+  const earlier = topics.length > 0 ? await earlierReport(candidates, standsFor) : undefined;
+  const still = earlier && { ...earlier, items: earlier.items.filter((item) => !changeOf(item)?.drop) };
+  const compared = still && compare(still, topics, standsFor);
+  const { ranked, highlights } = rank(compared?.topics ?? topics, edits?.rank);
+
+  const sections = SECTIONS.map((name) => [name, ranked.filter(({ section }) => section === name)] as const);
+  const check = edited.unplaced.flatMap((line) => checkOf(line, words));
+  const coverage = await coverageOf(input, results, selections, words);
   return {
-    title: WORDS[language].title(period),
+    title: settings.title ? settings.title + (period ? words.colon + words.days(period) : '') : words.title(period),
     language,
     period: period ?? null,
-    counts: Object.fromEntries(sections.map(([name, found]) => [name, found.length])) as Counts,
-    items: sections.flatMap(([, found]) => found),
-    since,
-    coverage: await coverageOf(job, files, scope, WORDS[language]),
+    ...(ranked.length === 0 && { empty: emptinessOf(input, selections, coverage, check.length, words) }),
+    counts: Object.fromEntries(sections.map(([name, some]) => [name, some.length])) as Counts,
+    highlights: (edited.highlights.length > 0 ? edited.highlights : highlights).map(
+      ({ id, section, text, source }) => ({ id, section, text, source }),
+    ),
+    items: sections.flatMap(([, some]) => some.map((topic) => itemOf(topic, words))),
+    check,
+    since: compared
+      ? {
+          period: still.period,
+          done: compared.done.map((topic) => itemOf(topic, words)),
+          carried: compared.carried.map((topic) => ({ ...itemOf(topic, words), weeks: topic.weeks })),
+          unmentioned: compared.unmentioned.map(({ rank: _rank, page: _page, ...item }) => item),
+        }
+      : null,
+    coverage: { ...coverage, ...(input.model && { model: { name: input.model, ...tallyOf(results, edited.tally) } }) },
   };
 }

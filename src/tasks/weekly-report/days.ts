@@ -26,8 +26,15 @@ export function nearest(month: number, day: number, anchor: string): string | un
     .sort((a, b) => distance(a) - distance(b))[0];
 }
 
-/** The day that an instant falls on in a time zone. */
-export const dayIn = (ms: number, timeZone: string): string => new Date(ms).toLocaleDateString('sv-SE', { timeZone });
+/** Gives the day that an instant falls on in a time zone. */
+export function dayReader(timeZone: string): (ms: number) => string {
+  // Making the format costs far more than using it, and most files have no instant.
+  let format: Intl.DateTimeFormat | undefined;
+  return (ms) => {
+    format ??= new Intl.DateTimeFormat('sv-SE', { timeZone });
+    return format.format(ms);
+  };
+}
 
 export function weekAround(day: string): Days {
   const from = addDays(day, -((new Date(day).getUTCDay() + 6) % 7));

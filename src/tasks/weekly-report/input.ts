@@ -1,13 +1,14 @@
+import { existsSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
 import { isAbsolute, join, posix } from 'node:path';
 import { z } from 'zod';
 import { invalid, messageOf } from '../../base/errors.ts';
 import { within } from '../../base/paths.ts';
 import type { PrepareContext } from '../../steps/define/definition.ts';
-import { type Days, dayIn, weekAround, weekName } from './days.ts';
+import { type Days, dayReader, weekAround, weekName } from './days.ts';
+import type { Language } from './entries/entry.ts';
+import { pinPeriod } from './entries/period.ts';
 import { MATERIALS } from './materials.ts';
-import { pinPeriod } from './period.ts';
-import type { Language } from './sort/document.ts';
 
 const day = z.iso.date('must be a day such as 2026-10-26');
 const who = z.string().trim().min(1).max(200);
@@ -16,6 +17,7 @@ const duration = z
   .regex(/^(?:\d{1,4}(?:\.\d{1,3})?(?:ms|[wdhms])){1,6}$/, 'must be a duration such as 30m, 4h or 2d')
   .refine((text) => !/\d{4}(?:\.\d+)?w/.test(text), 'must be under 1000 weeks');
 const pattern = z.string().trim().min(1).max(300);
+const names = z.array(z.string()).max(50).optional();
 
 export const inputSchema = z.strictObject({
   folder: z.string().max(1000).optional().describe('A folder below materials/; by default all of it'),
@@ -36,11 +38,17 @@ export const inputSchema = z.strictObject({
     .union([z.boolean(), z.strictObject({ who: who.optional(), within: duration.optional() })])
     .optional()
     .describe('Show the draft and wait for a yes before delivering'),
-  deliver: z.array(z.string()).max(50).optional().describe('Names of configured channels'),
+  deliver: names.describe('Names of configured channels'),
+  git: names.describe('Names of configured repos, whose commits and tags are read'),
+  trackers: names.describe('Names of configured trackers, whose issues and pull requests are read'),
+  formats: z
+    .array(z.enum(['md', 'html', 'json', 'docx']))
+    .optional()
+    .describe('docx also writes report.docx; the others are always written'),
   model: z
     .union([z.string(), z.boolean()])
     .optional()
-    .describe('A configured model, or true for the first, to extract and condense with beside the rules'),
+    .describe('A configured model, or true for the first, to read and edit with beside the rules'),
 });
 
 export type Asked = { who?: string; within?: string };
@@ -59,6 +67,9 @@ export type Input = Partial<Days> & {
   expect: Expected[];
   approve: false | Asked;
   deliver: string[];
+  git?: string[];
+  trackers?: string[];
+  formats?: ['docx'];
   model?: string;
 };
 
@@ -100,15 +111,24 @@ function pinPattern(given: string, { from, to }: Days): string {
 }
 
 export async function prepare(given: z.output<typeof inputSchema>, context: PrepareContext): Promise<Input> {
-  const { home, timezone, channels, models } = context;
-  const today = dayIn(context.slot ? Date.parse(context.slot) : context.now, timezone);
+  const { home, timezone, channels, models, repos, trackers } = context;
+  const today = dayReader(timezone)(context.slot ? Date.parse(context.slot) : context.now);
   const period = pinPeriod(given, today);
   const days = period.from && period.to ? { from: period.from, to: period.to } : weekAround(today);
-  const deliver = [...new Set(given.deliver)];
-  for (const name of deliver) configured('deliver', 'channels', () => channels.get(name));
+  const pinned = (
+    field: 'deliver' | 'git' | 'trackers',
+    key: string,
+    known: { get(name: string): unknown },
+  ): string[] => [...new Set(given[field])].filter((name) => configured(field, key, () => known.get(name)));
+  const deliver = pinned('deliver', 'channels', channels);
+  const places = { git: pinned('git', 'repos', repos), trackers: pinned('trackers', 'trackers', trackers) };
+  const elsewhere = places.git.length + places.trackers.length > 0;
   const modelName = given.model === true ? undefined : given.model;
   return {
-    folder: await checkFolder(given.folder ?? '.', home),
+    folder:
+      elsewhere && !given.folder && !existsSync(join(home, MATERIALS))
+        ? '.'
+        : await checkFolder(given.folder ?? '.', home),
     ...period,
     today,
     timezone,
@@ -118,6 +138,9 @@ export async function prepare(given: z.output<typeof inputSchema>, context: Prep
       .map((entry) => ({ ...entry, pattern: pinPattern(entry.pattern, days) })),
     approve: given.approve === true ? {} : (given.approve ?? false),
     deliver,
+    ...(places.git.length > 0 && { git: places.git }),
+    ...(places.trackers.length > 0 && { trackers: places.trackers }),
+    ...(given.formats?.includes('docx') && { formats: ['docx'] }),
     ...(given.model !== undefined &&
       modelName !== false && { model: configured('model', 'models', () => models.get(modelName)).name }),
   };

@@ -2,8 +2,8 @@
 import { access, constants, readdir, stat } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { within } from '../../base/paths.ts';
-import { formatOf, isPassedOver, refusalOf } from './read/formats.ts';
-import type { Problem } from './read/unreadable.ts';
+import { formatOf, isPassedOver, refusalOf } from './sources/files/formats.ts';
+import type { Problem } from './sources/files/unreadable.ts';
 
 export const MATERIALS = 'materials';
 

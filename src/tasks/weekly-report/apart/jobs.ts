@@ -1,12 +1,13 @@
 import type { ComposeJob } from '../compose.ts';
-import type { Report } from '../report.ts';
-import type { FileJob } from '../sort-file.ts';
+import type { Composed } from '../report.ts';
+import type { FileJob } from '../sources/sort-file.ts';
 
 /** The work whose cost grows with the materials. Each job gives the same result in the daemon and apart from it. */
 const JOBS = {
-  read: async (job: FileJob) => (await import('../sort-file.ts')).sortFile(job),
+  read: async (job: FileJob) => (await import('../sources/sort-file.ts')).sortFile(job),
   compose: async (job: ComposeJob) => (await import('../compose.ts')).compose(job),
-  render: async (report: Report) => (await import('../render/index.ts')).render(report),
+  render: async (report: Composed) => (await import('../page/index.ts')).render(report),
+  docx: async ({ md, title }: { md: string; title: string }) => (await import('../page/docx.ts')).docxOf(md, title),
 } as const;
 
 export type JobName = keyof typeof JOBS;

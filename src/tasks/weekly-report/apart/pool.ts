@@ -2,7 +2,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
-import { LIMITS, Unreadable } from '../read/unreadable.ts';
+import { LIMITS, Unreadable } from '../sources/files/unreadable.ts';
 import type { JobInput, JobName, JobResult, Reply } from './jobs.ts';
 
 export type PoolLimits = Record<'memoryBytes' | 'heapBytes' | 'readMs', number>;
