@@ -42,3 +42,9 @@ export function pause(clock: Clock, ms: number, signal?: AbortSignal): Promise<v
 }
 
 export const iso = (ms: number): string => new Date(ms).toISOString();
+
+/** Resolves once `done` is true, or after `ms` of real time. */
+export async function until(done: () => boolean, ms: number): Promise<void> {
+  const deadline = performance.now() + ms;
+  while (!done() && performance.now() < deadline) await new Promise((resolve) => setTimeout(resolve, 5));
+}

@@ -103,3 +103,19 @@ export class Damaged extends Error {
 }
 
 export const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
+
+export const OUT_OF_FILES = 'Too many files are open: raise the limit (ulimit -n, or LimitNOFILE under systemd).';
+
+export const isOutOfFiles = (error: unknown): boolean =>
+  [error, (error as Error | undefined)?.cause].some((each) => codeOf(each) === 'EMFILE' || codeOf(each) === 'ENFILE');
+
+/** For a word to another task, which may be finished, deleted or damaged, and then there is nothing to tell it. */
+export function unlessRefused(error: unknown): void {
+  if (!(error instanceof Refusal) || error.status >= 500) throw error;
+}
+
+/** A callback of a task type passed its time limit. */
+export class TimedOut extends Error {}
+
+/** A callback of a task type left an exception or a rejection that nothing caught. */
+export class StrayError extends Error {}

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf } from './errors.ts';
 import type { Log } from './log.ts';
 
@@ -10,15 +11,19 @@ export class Jobs {
 
   constructor(private readonly log: Log) {}
 
-  /** If the job is under way it runs once more afterwards, since it may have looked before the change it is told of. */
+  /** It starts in the next turn of the event loop. If it is under way it runs once more afterwards, since it may have looked before the change it is told of. */
   run(name: string, work: () => Promise<void>): void {
     if (this.#closed) return;
     this.#next.set(name, work);
     if (this.#running.has(name)) return;
     this.#running.set(
       name,
-      Promise.resolve().then(() => this.#drain(name)),
+      nextTurn().then(() => this.#drain(name)),
     );
+  }
+
+  get busy(): boolean {
+    return this.#running.size > 0;
   }
 
   async idle(): Promise<void> {
@@ -50,6 +55,7 @@ export class Jobs {
         this.#faults.set(name, fault);
         this.#next.delete(name);
       }
+      if (this.#next.has(name)) await nextTurn();
     }
     this.#running.delete(name);
   }

@@ -10,7 +10,7 @@ function isLink(path: string): boolean {
 }
 
 /** With links resolved, as far as the path exists. Undefined past a link to nowhere, which a write would follow. */
-function realPath(path: string): string | undefined {
+export function realPath(path: string): string | undefined {
   try {
     return realpathSync.native(path);
   } catch {

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 
-export function packageVersion(): string {
-  return JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8')).version;
-}
+/** Read once: the files may be replaced under a running daemon. */
+const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
+
+export const packageVersion = (): string => version;

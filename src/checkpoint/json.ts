@@ -92,3 +92,37 @@ function sortKeys(_key: string, value: unknown): unknown {
 export function fingerprint(value: unknown): string {
   return sha256(JSON.stringify(value, sortKeys) ?? 'null').slice(0, 32);
 }
+
+/** The list's `fingerprint`, and the length of its JSON, which may be more than one string can hold. */
+export function measureList(items: readonly Json[]): { hash: string; length: number } {
+  const hash = createHash('sha256').update('[');
+  let length = 0;
+  for (const [index, item] of items.entries()) {
+    const text = (index > 0 ? ',' : '') + JSON.stringify(item, sortKeys);
+    length += text.length;
+    hash.update(text);
+  }
+  return { hash: hash.update(']').digest('hex').slice(0, 32), length };
+}
+
+/** Stands for a result that a reader has left in the store. */
+export class LeftOut {
+  constructor(
+    readonly step: string,
+    readonly bytes: number,
+  ) {}
+}
+
+/** Stops as soon as it knows, so that a huge result costs little to turn down. */
+export function fitsIn(value: Json, bytes: number): boolean {
+  const queue: Json[] = [value];
+  let left = bytes;
+  for (const next of queue) {
+    left -= typeof next === 'string' ? next.length + 3 : 4;
+    if (left < 0 || next instanceof LeftOut) return false;
+    if (next === null || typeof next !== 'object') continue;
+    if (Array.isArray(next)) for (const item of next.slice(0, left + 1)) queue.push(item);
+    else for (const key in next) if (queue.push(key, next[key] as Json) > bytes) return false;
+  }
+  return true;
+}

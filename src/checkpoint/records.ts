@@ -59,8 +59,8 @@ const text = z.string();
 const maybeText = text.optional();
 const flag = z.boolean().optional();
 const evidence = z.array(evidenceSchema).optional();
-/** The paths and hashes of what a step had read by then. */
-const read = z.array(z.tuple([text, text])).optional();
+/** The paths and hashes of what a step had read by then; with `readOn`, since the last of its records that has any. */
+const reads = { read: z.array(z.tuple([text, text])).optional(), readOn: flag };
 const step = { step: text };
 const named = { step: text, name: text };
 const kind = <Kind extends string, Shape extends z.ZodRawShape>(t: Kind, shape: Shape) =>
@@ -108,8 +108,10 @@ export const recordSchema = z.discriminatedUnion('t', [
     /** Events that ended a wait but lost a race, so that the step never saw them. They go back in the queue. */
     unread: z.array(text).optional(),
   }),
-  kind('failed', { ...step, message: text, retryAt: z.number().optional() }),
-  kind('interrupted', { ...step, why: text, crash: flag }),
+  /** An `uncounted` failure uses up no retry. */
+  kind('failed', { ...step, message: text, retryAt: z.number().optional(), uncounted: flag }),
+  /** An `uncounted` interruption was another task's doing, and the step goes on with the same attempt. */
+  kind('interrupted', { ...step, why: text, crash: flag, uncounted: flag }),
   kind('parked', { ...step, open: z.array(text) }),
   kind('woke', step),
   kind('retried', step),
@@ -133,12 +135,21 @@ export const recordSchema = z.discriminatedUnion('t', [
     ...named,
     key: text,
     payload: maybeText,
-    read,
+    ...reads,
     ask: flag,
     once: maybeText,
   }),
-  /** `payload` is given when a person keeps an outdated effect: from then on it stands for that payload. */
-  kind('effect', { ...named, result: jsonSchema, evidence, payload: maybeText }),
+  /**
+   * `payload` is given when a person keeps an outdated effect: from then on it stands for that payload.
+   * `from` names the step and the item for which it was sent, when that item has moved in its list.
+   */
+  kind('effect', {
+    ...named,
+    result: jsonSchema,
+    evidence,
+    payload: maybeText,
+    from: z.tuple([text, text]).optional(),
+  }),
   kind('unsent', { ...named, newKey: flag }),
   /** Committed before the rename, so after a crash the file holds either `sha256` or `over`. */
   kind('writing', { ...step, file: text, sha256: text, over: maybeText }),
@@ -153,7 +164,7 @@ export const recordSchema = z.discriminatedUnion('t', [
     subject: maybeText,
     /** The task that has the `once`. */
     owner: maybeText,
-    read,
+    ...reads,
     until: z.number().optional(),
     otherwise: z.object({ value: jsonSchema }).optional(),
   }),
@@ -163,6 +174,8 @@ export const recordSchema = z.discriminatedUnion('t', [
     event: flag,
     failed: flag,
     cancelled: flag,
+    /** The cancelled child may have had effects, so it is replaced only if a person asks for those again. */
+    acted: flag,
     /** What a child that did not finish had shown. */
     details: z.record(z.string(), jsonSchema).optional(),
     why: maybeText,

@@ -9,6 +9,12 @@ export interface Outcome {
   how?: 'hand' | 'skipped';
 }
 
+/** What a step had read at some point: the first `count` of a list that later points share. */
+export interface Reads {
+  list: [path: string, hash: string][];
+  count: number;
+}
+
 export interface EffectState {
   step: string;
   name: string;
@@ -19,7 +25,9 @@ export interface EffectState {
   status: 'intent' | 'done' | 'unsent';
   ask: boolean;
   payload?: string;
-  read?: [string, string][];
+  reads?: Reads;
+  /** The hash of the item that it is for. */
+  item?: string;
   once?: string;
   result: Json;
   evidence?: Evidence[];
@@ -31,12 +39,14 @@ export type Block = RecordOf<'blocked'> & { since: string };
 
 export type Wait = RecordOf<'wait'> & {
   since: string;
+  reads?: Reads;
   /** The step has parked on it, so whatever had to be set up for it has been. */
   parked?: boolean;
   ended?: {
     result: Json;
     failed: boolean;
     cancelled?: boolean;
+    acted?: boolean;
     details?: Record<string, Json>;
     event?: boolean;
     order: number;
@@ -60,8 +70,9 @@ export interface StepState {
   item?: string;
   attempts: number;
   failures: number;
-  /** Interruptions by a dying daemon, in a row, with nothing committed between. */
+  /** Interruptions by a dying daemon or runner, in a row, with nothing committed between. */
   crashes: number;
+  lastCrash?: string;
   /** How often, in a row, a change to its needs threw away waits that had ended or failures that had been counted. */
   rounds: number;
   /** Its next start goes on with the same attempt. */
@@ -82,13 +93,38 @@ export interface StepState {
   waits?: Map<string, Wait>;
   /** The ids of children whose results it has not had, by the name of their call. */
   children?: Map<string, string>;
+  hadChild?: boolean;
+  reads?: Reads['list'];
   /** Goes up for a call when its child must be a new task: the old was cancelled, or a person wants its effects again. */
   childGenerations?: Map<string, number>;
   /** A person's edits that its writes leave in place: path to hash. */
   keptEdits?: Map<string, string>;
 }
 
+/** A child that was asked for on behalf of an item. */
+export interface ItemChild {
+  id: string;
+  item: string;
+  name: string;
+  /** The step and generation that its id derives from, and those that have it now. */
+  madeBy: [step: string, generation: number];
+  heldBy: [step: string, generation: number];
+  ended?: { result: Json };
+}
+
+export interface Group {
+  members: StepState[];
+  done: number;
+  /** A member that had acted was reopened or dropped, so items may have changed places. */
+  shifted?: boolean;
+  /** Effects that happened for an item, and whose step has gone on to another. */
+  displaced?: EffectState[];
+  children?: Map<string, ItemChild>;
+}
+
 export interface FileHistory {
+  /** What `writeFile` last put there, and before that what it had put there, in case the rename never came. */
+  written?: string[];
   /** Contents that the task may overwrite. Undefined until it first writes the file. */
   own?: string[];
   /** What each step last left there; null if it removed the file. */
@@ -125,7 +161,7 @@ export interface TaskState {
   /** Steps that are running, parked, retrying or failed. */
   underWay: Set<StepState>;
   /** The items or turns of each `each` and `loop`. */
-  groups: Map<string, { members: StepState[]; done: number }>;
+  groups: Map<string, Group>;
   closed: Map<string, string>;
   /** Goes up whenever something that counted as finished may no longer. */
   revision: number;

@@ -2,7 +2,8 @@
 
 import { type Log, silentLog } from '../base/log.ts';
 import { HomeLocked } from '../checkpoint/store/file/lock.ts';
-import type { InnerDaemon } from '../daemon/create-daemon.ts';
+import { processLauncher } from '../daemon/runners/process.ts';
+import type { InnerDaemon } from '../daemon/start-daemon.ts';
 import { type Found, findDaemon, NO_TASK, reach } from './find-daemon.ts';
 import { markLoaded } from './loaded.ts';
 import type { Place } from './place.ts';
@@ -14,13 +15,31 @@ export interface Connection extends Found {
 
 const ROUNDS = 20;
 
-export async function connect(place: Place, options: { only?: string; pace?: string; log: Log }): Promise<Connection> {
-  const { home, databaseUrl, token } = place;
+interface OwnOptions {
+  only?: string;
+  pace?: string;
+  log: Log;
+  /** Standard input and output are the command's own, and tasks print to standard error. */
+  keepStdio?: boolean;
+}
+
+async function startOwn(
+  { home, databaseUrl, token }: Place,
+  { keepStdio, ...given }: OwnOptions,
+): Promise<InnerDaemon> {
+  const options = { home, databaseUrl, token, port: 0, ...given };
+  // It runs no step, and lasts for one request.
+  if (given.only === NO_TASK) return (await import('../embedded.ts')).createDaemon(options);
+  const { stdout, stderr } = process;
+  const launcher = processLauncher({ stdout: keepStdio ? stderr : stdout, stderr, stdin: !keepStdio });
+  return (await import('../daemon/start-daemon.ts')).startDaemon(options, launcher);
+}
+
+export async function connect(place: Place, options: OwnOptions): Promise<Connection> {
   for (let round = 1; ; round++) {
     const found = await findDaemon(place);
     if (found) return found;
-    const { createDaemon } = await import('../daemon/create-daemon.ts');
-    const own = await createDaemon({ home, databaseUrl, token, port: 0, ...options }).catch((error) => {
+    const own = await startOwn(place, options).catch((error) => {
       // Another command may have taken the home between the look and the start.
       if (!(error instanceof HomeLocked) || round === ROUNDS) throw error;
     });

@@ -50,6 +50,7 @@ function declareRunning(program: Command, declare: Declare): void {
     .addOption(homeFlag())
     .option('--port <port>', 'The port; 0 takes a free one', wholeNumber(0, 65_535), 7420)
     .option('--host <address>', 'The address; any but loopback needs STEPLEDGER_TOKEN', '127.0.0.1')
+    .option('--watch', 'Reload whenever a task file or the config is saved')
     .addOption(paceFlag())
     .addOption(databaseFlag())
     .option('--lease <duration>', "How long a dead daemon's tasks wait, with a database (default: 15s)", duration);
@@ -190,6 +191,11 @@ function declareUpkeep(program: Command, declare: Declare): void {
   add('import [file]', 'Add what an export holds, from a file or from stdin', 'import all.jsonl', async (file, flags) =>
     (await transfer()).importTasks(file, flags),
   ).addOption(jsonFlag());
+  add('reload', 'Have the daemon read the task files and the config again', 'reload', async (flags) =>
+    (await import('./commands/reload.ts')).reload(flags),
+  )
+    .addOption(urlFlag())
+    .addOption(jsonFlag());
   add('mcp', 'Serve MCP on stdin and stdout', 'mcp --home /srv/ledger', async (flags) =>
     (await import('./commands/mcp.ts')).mcp(flags),
   ).addOption(urlFlag());

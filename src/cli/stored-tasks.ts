@@ -2,7 +2,7 @@
 
 import { Damaged } from '../base/errors.ts';
 import { fold } from '../checkpoint/fold/fold.ts';
-import { ledgerOf } from '../checkpoint/ledger/ledger-of.ts';
+import { ledgerOf, pendingSince } from '../checkpoint/ledger/ledger-of.ts';
 import { type Ledger, type Summary, summaryOf } from '../checkpoint/ledger/schema.ts';
 import type { Commit } from '../checkpoint/records.ts';
 import { openOffline } from '../checkpoint/store/file/offline.ts';
@@ -23,11 +23,7 @@ const EVERY_TASK = 2 ** 30;
  */
 function rebuilt(commits: Commit[], oldOf: (id: string) => Ledger | undefined): Ledger {
   const state = fold(commits);
-  const old = oldOf(state.created.id);
-  const named = new Set([...[...state.underWay].map(({ id }) => id), ...(old?.pending ?? [])]);
-  const first = state.phase === 'done' ? [] : [...named].filter((step) => state.steps.get(step)?.status !== 'done');
-  const unnamed = old && state.phase !== 'done' ? old.counts.pending - old.pending.length : 0;
-  return ledgerOf({ ...state, plan: undefined }, { first, count: first.length + unnamed });
+  return ledgerOf(state, pendingSince(state, oldOf(state.created.id)));
 }
 
 const deleted = (id: string): Failure =>
@@ -64,7 +60,7 @@ function storedTasks(source: Reader, stepsOf: (head: Head, commits?: Commit[]) =
         throw new Failure(error.message, `Restore its files from a backup, or set them aside: stepledger delete ${id}`);
       });
       if (!commits) throw deleted(id);
-      return historyOf(commits).slice(-limit);
+      return commits.flatMap(historyOf).slice(-limit);
     },
   };
 }

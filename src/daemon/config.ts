@@ -16,6 +16,10 @@ import { reposConfigSchema, trackersConfigSchema } from '../trackers/config.ts';
 export const CONFIG_FILE = 'stepledger.config.json';
 
 const count = 'Expected a whole number of 1 or more';
+// Digits count too, since all that comes from the environment is text.
+const countSchema = z
+  .union([z.number(), z.string().regex(/^\d+$/, count).transform(Number)], count)
+  .pipe(z.int(count).min(1, count));
 const configSchema = z.strictObject({
   models: modelsConfigSchema.optional(),
   channels: channelsConfigSchema.optional(),
@@ -23,11 +27,8 @@ const configSchema = z.strictObject({
   repos: reposConfigSchema.optional(),
   schedules: schedulesConfigSchema.optional(),
   notify: notifyConfigSchema.optional(),
-  // Digits count too, since all that comes from the environment is text.
-  concurrency: z
-    .union([z.number(), z.string().regex(/^\d+$/, count).transform(Number)], count)
-    .pipe(z.int(count).min(1, count))
-    .optional(),
+  concurrency: countSchema.optional(),
+  runners: countSchema.optional(),
   retention: retentionConfigSchema.optional(),
   timezone: z.string().refine(isTimezone, 'Expected an IANA time zone, such as Europe/Berlin or UTC').optional(),
 });
@@ -122,5 +123,5 @@ export function loadConfig(home: string, given?: unknown, env: Environment = pro
     faults.push(...error.issues.slice(0, 20).map((issue) => hide(describeIssue(issue))));
   }
   const source = given === undefined ? file : 'The `config` option';
-  throw new Error(`${source} is not valid. Correct this, and start again:\n${faults.map((f) => `  ${f}`).join('\n')}`);
+  throw new Error(`${source} is not valid. Correct this, and try again:\n${faults.map((f) => `  ${f}`).join('\n')}`);
 }

@@ -1,49 +1,44 @@
 // Making tasks, once however often the request comes.
-import { Damaged, invalid, Refusal } from '../base/errors.ts';
+import type { Clock } from '../base/clock.ts';
+import { invalid, Refusal } from '../base/errors.ts';
 import { type NewTask, newTaskSchema } from '../checkpoint/new-task.ts';
-import type { Host } from '../steps/calls/host.ts';
-import type { TaskDefinition } from '../steps/define/definition.ts';
-import { draftTask, newId, type Origin, requestHash } from '../steps/run/new-task.ts';
+import { readState } from '../checkpoint/store/read-state.ts';
+import type { Store } from '../checkpoint/store/store.ts';
+import type { Draft } from '../steps/run/new-task.ts';
+import { newId, type Origin, requestHash } from '../steps/run/new-task.ts';
 import type { TaskView } from '../steps/views/schema.ts';
-import { viewOf } from '../steps/views/task-view.ts';
-import { damagedRefusal } from './requests.ts';
+import { undamaged } from './requests.ts';
+import type { Code, Pool } from './runners/pool.ts';
+import { RunnerGone } from './runners/runner.ts';
 
 /** Idempotency keys, each with the id of its task. */
 const KEYS = 'requests';
 
 export class Creation {
   constructor(
-    private readonly host: Host,
-    private readonly codes: Record<string, string>,
+    private readonly store: Store,
+    private readonly clock: Clock,
+    private readonly pool: Pool,
   ) {}
 
-  async check(given: NewTask): Promise<void> {
-    const request = this.#parse(given);
-    await draftTask(this.host, this.#definitionOf(request), { id: 'check', ...request }, {}, '');
+  async check(given: NewTask, code?: Code): Promise<void> {
+    await this.#draft({ id: 'check', ...this.#parse(given) }, {}, code);
   }
 
   /** `view` is set only if the task was made now. */
   async create(given: NewTask, origin: Origin): Promise<{ id: string; view?: TaskView; runnable?: boolean }> {
-    const { store, clock } = this.host;
+    const { store, clock } = this;
     const request = this.#parse(given);
     const known = origin.key === undefined ? undefined : await store.entries.get(KEYS, origin.key);
     const id = known ? String(known.value) : (request.id ?? newId(request.type, clock.now()));
     if (request.id !== undefined && request.id !== id) throw this.#conflict(id, origin);
     // A repeat is recognised before `prepare` runs, since what that checks may have changed since the first time.
     if ((known || request.id !== undefined) && (await this.#exists(id, request, origin))) return { id };
-    const definition = this.#definitionOf(request);
-    const { commit, snapshot, state, agenda } = await draftTask(
-      this.host,
-      definition,
-      { ...request, id },
-      origin,
-      this.codes[request.type] ?? '',
-    );
+    const { commit, snapshot, view } = await this.#draft({ ...request, id }, origin);
     // The key is stored first: a crash then leaves a key with no task, which the repeated request goes on to make.
     if (origin.key !== undefined && !known && !(await store.entries.put(KEYS, origin.key, id, 0)))
       return this.create(given, origin);
-    if (await store.create(commit, snapshot))
-      return { id, view: viewOf(state, agenda), runnable: snapshot.cue.runnable };
+    if (await store.create(commit, snapshot)) return { id, view, runnable: snapshot.cue.runnable };
     if (request.id === undefined && origin.key === undefined) return this.create(given, origin);
     if (await this.#exists(id, request, origin)) return { id };
     throw new Refusal(
@@ -55,9 +50,8 @@ export class Creation {
 
   /** Returns a function that forgets the task's Idempotency-Key, for once the task is deleted. */
   async forgetter(id: string): Promise<() => Promise<unknown>> {
-    const { store } = this.host;
-    const first = (await store.read(id).catch(() => undefined))?.[0]?.records[0];
-    const key = first?.t === 'created' ? first.requestKey : undefined;
+    const { store } = this;
+    const key = (await readState(store, id).catch(() => undefined))?.created.requestKey;
     return async () => {
       const entry = key === undefined ? undefined : await store.entries.get(KEYS, key);
       return entry?.value === id && store.entries.put(KEYS, entry.key, undefined, entry.version);
@@ -65,11 +59,8 @@ export class Creation {
   }
 
   async #exists(id: string, request: NewTask, origin: Origin): Promise<boolean> {
-    const commits = await this.host.store
-      .read(id)
-      .catch((error) => Promise.reject(error instanceof Damaged ? damagedRefusal(id, error) : error));
-    const created = commits?.[0]?.records[0];
-    if (created?.t !== 'created') return false;
+    const { created } = (await undamaged(id, readState(this.store, id))) ?? {};
+    if (!created) return false;
     if (created.request !== requestHash(request)) throw this.#conflict(id, origin);
     return true;
   }
@@ -89,10 +80,17 @@ export class Creation {
     throw invalid(parsed.error.issues, 'A task is { type, input?, goal?, id?, stallAfter?, priority? }.');
   }
 
-  #definitionOf({ type }: NewTask): TaskDefinition {
-    const definition = this.host.definitionOf(type);
-    if (definition) return definition;
-    const remedy = `Use one of: ${Object.keys(this.codes).join(', ')}. Your own types go in the home's tasks/ folder.`;
-    throw invalid([{ path: ['type'], message: `There is no task type ${JSON.stringify(type)}` }], remedy);
+  async #draft(request: NewTask & { id: string }, origin: Origin, code = this.pool.code): Promise<Draft> {
+    const { type } = request;
+    if (!code.types.has(type)) {
+      const remedy = `Use one of: ${[...code.types.keys()].join(', ')}. Your own types go in the home's tasks/ folder.`;
+      throw invalid([{ path: ['type'], message: `There is no task type ${JSON.stringify(type)}` }], remedy);
+    }
+    return this.pool
+      .ask(type, (runner, patience) => runner.ask(runner.calls.draft(request, origin), patience), code)
+      .catch((error) => {
+        if (!(error instanceof RunnerGone)) throw error;
+        throw new Refusal(400, `No task was made, because ${error.message}`, `Mend the code of "${type}", and reload.`);
+      });
   }
 }

@@ -1,48 +1,36 @@
 // Puts the engine's parts together.
-import { AsyncLocalStorage } from 'node:async_hooks';
 import { randomUUID } from 'node:crypto';
-import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
-import { formatDuration } from '../base/duration.ts';
-import { HoldLost, invalid, messageOf, Refusal, StoreUnavailable } from '../base/errors.ts';
+import { until } from '../base/clock.ts';
+import { invalid, messageOf, Refusal } from '../base/errors.ts';
+import { Jobs } from '../base/jobs.ts';
 import { toJson } from '../checkpoint/json.ts';
 import type { Json } from '../checkpoint/records.ts';
 import { AwakeTime } from '../heartbeat/awake-time.ts';
-import { judge } from '../heartbeat/health.ts';
-import type { Scope } from '../steps/calls/attempt.ts';
-import type { Host } from '../steps/calls/host.ts';
-import { codeOf } from '../steps/plan/code-change.ts';
-import { LedgerRate } from '../steps/run/ledger-rate.ts';
+import { inlineLauncher } from '../runner/inline.ts';
+import type { Surroundings } from '../steps/define/context.ts';
 import { ACTION_NAMES, ACTIONS } from '../steps/views/action-table.ts';
 import type { TaskView } from '../steps/views/schema.ts';
-import { typeView } from '../steps/views/type-view.ts';
 import { Creation } from './creation.ts';
 import type { Engine, EngineOptions } from './engine-api.ts';
 import { Family } from './family.ts';
-import { Holdings } from './holdings.ts';
+import { Holdings } from './held/holdings.ts';
+import { Placement } from './held/placement.ts';
+import { serveHeldTasks } from './held/served.ts';
+import { Visits } from './held/visits.ts';
+import { Watchdog } from './held/watchdog.ts';
+import { otherTasksIn } from './other-tasks.ts';
 import { Reads } from './reads.ts';
 import { Requests } from './requests.ts';
+import { Routing } from './routing.ts';
+import { Runner, type Served } from './runners/runner.ts';
 import { Scheduler } from './scheduler.ts';
+import { drain } from './shutdown.ts';
+import { Waits } from './waits.ts';
 
 const DEFAULT_CONCURRENCY = 64;
 const DEFAULT_GRACE = 10_000;
-/** How long a stop waits for its last commits. */
-const LAST_COMMITS = 3000;
 const HEAD_START = 150;
-
-/** Lets one caller in at a time, in order. */
-function turnstile(): () => Promise<() => void> {
-  let last: Promise<void> = Promise.resolve();
-  return () =>
-    new Promise((enter) => {
-      last = last.then(() => new Promise((leave) => enter(leave)));
-    });
-}
-
-async function until(done: () => boolean, ms: number): Promise<void> {
-  const deadline = performance.now() + ms;
-  while (!done() && performance.now() < deadline) await delay(5);
-}
 
 /** A program that calls the library may pass what no HTTP body could hold. */
 function storable(value: unknown, name: string): Json {
@@ -54,105 +42,117 @@ function storable(value: unknown, name: string): Json {
 }
 
 export function openEngine(options: EngineOptions): Engine {
-  const { store, clock, disk, log, home, timezone, models, channels, concurrency = DEFAULT_CONCURRENCY } = options;
-  const definitions = new Map(options.types.map(({ name, definition }) => [name, definition]));
-  const codes: Record<string, string> = Object.create(null);
-  for (const [name, definition] of definitions) codes[name] = codeOf(definition);
-  const scopes = new AsyncLocalStorage<Scope | undefined>();
-  const stopping = new AbortController();
-  setMaxListeners(0, stopping.signal);
+  const { store, pool, clock, disk, log, onNotice, observer, concurrency = DEFAULT_CONCURRENCY } = options;
+  const jobs = new Jobs(log);
+  const awake = new AwakeTime(clock);
+  const family = options.only === undefined ? undefined : new Family(store, options.only, () => pool.code.hashes);
+  const routing = store.relay && new Routing(store, store.relay, pool, options.daemonId);
+  const holdings = new Holdings({ store, awake }, concurrency, () => scheduler.kick());
+  const common = { store, pool, clock, log, jobs, awake, routing, holdings };
+  let codeless: Runner | undefined;
   let stopped = false;
 
-  // A step's calls reach the engine from inside its scope. What they set going there is not the step's.
-  const unscoped = <T>(run: () => T): T => (stopped ? run() : scopes.run(undefined, run));
-  const host: Host = {
-    surroundings: { home, timezone, models, channels, trackers: options.trackers, repos: options.repos },
-    store,
-    clock,
-    disk,
-    log,
-    pace: options.pace ?? 0,
-    startedAt: clock.now(),
-    observers: options.observers ?? [],
-    onNotice: options.onNotice,
-    ledgerRate: new LedgerRate(),
-    effectsInFlight: new Map(),
-    scopes,
-    awake: new AwakeTime(clock),
-    stopping: stopping.signal,
-    judge,
-    definitionOf: (type) => definitions.get(type),
-    isolate: turnstile(),
-    createChild: (request, parent) => unscoped(() => creation.create(request, { parent }).then(() => scheduler.kick())),
-    send: (id, request) => unscoped(() => requests.send(id, request)),
+  /** Holds the tasks whose own code must not run, so that they can be blocked, cancelled, retried and deleted. */
+  function withoutCode(): Runner {
+    const { settings } = pool.code;
+    const surroundings = () => ({ home: settings.home }) as Surroundings;
+    const launcher = inlineLauncher({ clock, disk, log, surroundings, types: async () => ({ types: [] }) });
+    codeless ??= new Runner(
+      'own',
+      launcher,
+      settings,
+      (name) => served[name],
+      clock,
+      () => {},
+    );
+    return codeless;
+  }
+
+  const placement: Placement = new Placement({ ...common, withoutCode, stopping: () => scheduler.state === 'stopped' });
+  const visits = new Visits(holdings, placement);
+  const watchdog = new Watchdog({ ...common, onNotice });
+  const scheduler: Scheduler = new Scheduler({ ...common, placement, visits, watchdog, family });
+  const requests = new Requests(store, visits, () => stopped);
+  const reads = new Reads({ ...common, placement, visits });
+  const waits = new Waits(reads);
+  const creation = new Creation(store, clock, pool);
+
+  const served: Partial<Served> & Omit<Served, 'log' | 'pinned'> = {
+    ...otherTasksIn(store),
+    ...serveHeldTasks({
+      ...common,
+      placement,
+      allows: (id) => (scheduler.state !== 'running' ? 'no' : !family ? 'yes' : family.has(id) ? 'regardless' : 'no'),
+      committed: (type, commit, ms) => observer?.committed(type, commit, ms),
+    }),
+    createChild: (request, parent) => creation.create(request, { parent }).then(() => scheduler.kick()),
+    send: (id, request) => requests.send(id, request).then(() => {}),
+    notify: async (notice) => void (await onNotice?.(notice)),
+    attempted: (type, outcome, seconds) => observer?.attempted(type, outcome, seconds),
   };
-  const family = options.only === undefined ? undefined : new Family(store, options.only, codes);
-  const holdings: Holdings = new Holdings(host, {
-    concurrency,
-    codes,
-    allows: (task) => (!scheduler.running ? 'no' : !family ? 'yes' : family.has(task.id) ? 'regardless' : 'no'),
-    onRest: () => scheduler.kick(),
-  });
-  const scheduler: Scheduler = new Scheduler(host, holdings, codes, family);
-  const requests = new Requests(store, holdings, () => stopped);
-  const reads = new Reads(host, holdings);
-  const creation = new Creation(host, codes);
+  pool.listener = {
+    served,
+    ended(runner, ending) {
+      if (ending.died || runner.tasks.size > 0) observer?.runnerEnded(ending.died);
+      placement.runnerEnded(runner, ending);
+    },
+    changed(runner) {
+      if (runner.busySince) placement.runnerBusy(runner);
+      scheduler.kick();
+    },
+  };
   const unwatch = store.watch((event) => {
-    if (event.kind === 'lost') holdings.live.get(event.id)?.journal.abandon(new HoldLost('its lease ran out'));
-    if (event.kind === 'task') reads.changed(event.id);
-    if (event.kind === 'poll') reads.changed();
-    if (event.kind === 'poll' || (event.kind === 'task' && !holdings.live.has(event.id))) scheduler.kick();
+    const lost = event.kind === 'lost' && holdings.all.get(event.id);
+    if (lost) placement.lost(lost, 'its lease ran out');
+    if (event.kind === 'task') waits.changed(event.id);
+    if (event.kind === 'poll') waits.changed();
+    if (event.kind === 'poll' || (event.kind === 'task' && !holdings.all.has(event.id))) scheduler.kick();
   });
-  const empty = (): boolean => holdings.live.size === 0 && holdings.moving.size === 0 && holdings.working === 0;
+  const calm = (): boolean => scheduler.idle && !jobs.busy && holdings.moving.size === 0;
 
   return {
     async start() {
       await scheduler.start();
       // The caller goes on to load the HTTP server, which would hold up the tasks that are being resumed.
-      const resumed = (): boolean =>
-        scheduler.idle && holdings.moving.size === 0 && [...holdings.live.values()].every((task) => task.hasWorked);
-      await until(resumed, HEAD_START);
+      await until(
+        () => calm() && [...holdings.all.values()].every(({ stay, saving }) => stay?.started && !saving),
+        HEAD_START,
+      );
     },
     async stop(grace = DEFAULT_GRACE) {
-      stopping.abort();
       scheduler.stop();
-      const abortAll = (backingOffOnly: boolean): void => {
-        for (const task of holdings.live.values()) {
-          for (const [id, runner] of task.running)
-            if (runner.backingOff || !backingOffOnly) task.abort(id, 'the daemon was stopped');
-          task.moveOn();
-        }
-      };
-      abortAll(true);
-      const steps = [...holdings.live.values()].reduce((sum, task) => sum + task.running.size, 0);
-      if (steps > 0 && grace > 0)
-        log.info(`Stopping: waiting up to ${formatDuration(grace)} for running steps (${steps})`);
-      await until(empty, grace);
-      abortAll(false);
-      await until(empty, LAST_COMMITS);
+      await drain({ ...common, placement }, grace);
       stopped = true;
-      for (const task of holdings.live.values()) task.journal.abandon(new StoreUnavailable('The daemon was stopped.'));
-      await until(empty, LAST_COMMITS);
+      jobs.close();
+      for (const holding of [...holdings.all.values()]) placement.takeAway(holding, 'The daemon was stopped.');
+      codeless?.end();
+      await pool.close();
+      await until(() => holdings.empty, 1000);
       unwatch();
-      // Node visits every storage that is still enabled for each promise that the process makes.
-      scopes.disable();
     },
-    types: () => [...definitions.values()].map(typeView),
+    types: () => [...pool.code.types.values()].map(({ view }) => view),
+    register: async (code) => routing?.register(code),
+    meet: async (daemons) => routing?.update(daemons),
+    adopt(code, { concurrency: slots = DEFAULT_CONCURRENCY, runners }) {
+      pool.adopt(code, runners);
+      holdings.concurrency = slots;
+      scheduler.codeChanged();
+    },
     async create(request, origin = {}) {
       const { id, view, runnable } = await creation.create(storable(request, 'The request') as typeof request, origin);
       scheduler.kick();
       if (view && runnable) return { created: true, task: view };
-      if (view && scheduler.running) await scheduler.visit(id);
+      if (view && scheduler.state === 'running') await scheduler.visit(id);
       return { created: view !== undefined, task: await reads.get(id) };
     },
-    check: (request) => creation.check(request),
+    check: (request, code) => creation.check(request, code),
     get: (id) => reads.get(id),
-    wait: (id, ms, signal) => reads.wait(id, ms, signal),
+    wait: (id, ms, signal, phases) => waits.wait(id, ms, signal, phases),
     list: (query) => reads.list(query),
     steps: (id, page) => reads.steps(id, page),
     history: (id, page) => reads.history(id, page),
     audit: (id) => reads.audit(id),
-    watch: (listener) => reads.watch(listener),
+    watch: (listener) => waits.watch(listener),
     async act(id, action, given) {
       if (!ACTION_NAMES.includes(action))
         throw new Refusal(404, `There is no action "${action}"`, `Use one of: ${ACTION_NAMES.join(', ')}.`);
@@ -160,38 +160,41 @@ export function openEngine(options: EngineOptions): Engine {
       const parsed = schema.safeParse(storable(given ?? {}, 'The body'));
       if (!parsed.success)
         throw invalid(parsed.error.issues, `${action} takes: ${Object.keys(schema.shape).join(', ')}.`);
-      return (await requests.send(id, {
-        kind: 'action',
-        action,
-        body: parsed.data as Json,
-        id: randomUUID(),
-      })) as TaskView;
+      const body = parsed.data as Json;
+      return (await requests.send(id, { kind: 'action', action, body, id: randomUUID() })) as TaskView;
     },
     async remove(id) {
       const forgetKey = await creation.forgetter(id);
       await requests.send(id, { kind: 'remove' });
       await forgetKey();
     },
-    blame(error) {
-      const attempt = scopes.getStore()?.attempt;
-      if (!attempt) return false;
-      const fields = { task: attempt.task.id, step: attempt.step.id };
-      if (!attempt.over) attempt.stray(error);
-      else
-        log.debug(fields, `${fields.task}: ${fields.step} left an error behind after its attempt: ${messageOf(error)}`);
-      return true;
-    },
     async idle() {
-      const quiet = (): boolean =>
-        scheduler.idle && holdings.moving.size === 0 && ![...holdings.live.values()].some((task) => task.busy);
+      const quiet = async (): Promise<boolean> => {
+        const held = [...holdings.all.values()];
+        if (!calm() || held.some(({ place }) => place.kind !== 'placed')) return false;
+        const runners = new Set(held.flatMap(({ stay }) => stay?.runner ?? []));
+        return (
+          await Promise.all([...runners].map((runner) => runner.ask(runner.calls.idle()).catch(() => false)))
+        ).every(Boolean);
+      };
       scheduler.kick();
       // Twice in a row, since one part may have just handed work to another.
-      for (let calm = 0; calm < 2; calm = quiet() ? calm + 1 : 0) await delay(1);
+      for (let times = 0; times < 2; times = (await quiet()) ? times + 1 : 0) await delay(1);
     },
     load() {
-      const tasks = [...holdings.live.values()];
-      const fault = tasks.find((task) => task.journal.fault)?.journal.fault?.message;
-      return { working: tasks.filter((task) => task.hasSlot).length, concurrency, fault };
+      const held = [...holdings.all.values()];
+      return {
+        working: held.filter(({ slot }) => slot).length,
+        concurrency: holdings.concurrency,
+        fault: held.find(({ fault }) => fault)?.fault,
+        runners: [...pool.runners.keys()].map(({ pid, role, state, busySince, tasks }) => ({
+          pid,
+          role,
+          state: busySince ? 'busy' : state === 'ended' ? 'ending' : state,
+          busySince,
+          tasks: [...tasks],
+        })),
+      };
     },
   };
 }

@@ -8,7 +8,7 @@ export class Family {
   constructor(
     private readonly store: Store,
     private readonly root: string,
-    private readonly codes: Record<string, string>,
+    private readonly hashes: () => Record<string, string>,
   ) {
     this.#ids = new Set([root]);
   }
@@ -29,7 +29,7 @@ export class Family {
       const { id, type, phase } = summary;
       this.#ids.add(id);
       const damaged = summary.blocked.some(({ reason }) => reason === 'damaged');
-      const recoded = !isFinished(phase) && !damaged && cue.code !== (this.codes[type] ?? '');
+      const recoded = !isFinished(phase) && !damaged && cue.code !== (this.hashes()[type] ?? '');
       const due = (cue.runnable && room) || recoded || (cue.wakeAt !== null && cue.wakeAt <= now);
       if (due && !holder && !except.includes(id)) ids.push(id);
       else if (cue.wakeAt !== null && cue.wakeAt > now) next = Math.min(next ?? cue.wakeAt, cue.wakeAt);

@@ -17,6 +17,11 @@ const COLOURS = { debug: 'gray', info: 'cyan', warn: 'yellow', error: 'red' } as
 
 /** pino's own serialiser copies every property, and clients hang requests, headers and URLs on their errors. */
 function describeError(error: unknown, depth = 0): unknown {
+  // One from a runner has been described there.
+  if (typeof error === 'object' && error !== null && 'type' in error && 'stack' in error && !(error instanceof Error)) {
+    const { type, message, code, stack, cause } = error as Record<string, unknown>;
+    return { type, message, code, stack, cause: cause && depth < 3 ? describeError(cause, depth + 1) : undefined };
+  }
   if (!(error instanceof Error)) return { message: typeof error === 'string' ? error : `a thrown ${typeof error}` };
   const { name, message, stack, cause, code } = error as NodeJS.ErrnoException;
   return { type: name, message, code, stack, cause: cause && depth < 3 ? describeError(cause, depth + 1) : undefined };

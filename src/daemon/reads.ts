@@ -1,105 +1,72 @@
 // Reading tasks. Nothing here holds or changes one, and nothing is shown before it is durable.
 
-import { Damaged, invalid, messageOf } from '../base/errors.ts';
-import { fold } from '../checkpoint/fold/fold.ts';
-import type { Commit, Phase } from '../checkpoint/records.ts';
-import type { Head, TaskQuery } from '../checkpoint/store/store.ts';
+import { Damaged, messageOf, Refusal } from '../base/errors.ts';
+import { LeftOut } from '../checkpoint/json.ts';
+import { type Pending, SHOWN } from '../checkpoint/ledger/ledger-of.ts';
+import type { Commit } from '../checkpoint/records.ts';
+import { RESULTS_KEPT, readState, scanLightly } from '../checkpoint/store/read-state.ts';
+import type { Head, Store, TaskQuery } from '../checkpoint/store/store.ts';
 import type { TaskState } from '../checkpoint/task-state.ts';
-import type { Host } from '../steps/calls/host.ts';
-import { HomeFiles } from '../steps/evidence/home-files.ts';
-import { inspect, reasonOf } from '../steps/evidence/staleness.ts';
-import type { Agenda } from '../steps/plan/agenda.ts';
-import { agendaToRead } from '../steps/run/new-task.ts';
+import type { Tasks } from '../http/tasks.ts';
+import type { RunnerCalls } from '../runner/messages.ts';
+import { isHeldBack } from '../steps/plan/blocks.ts';
 import { historyOf } from '../steps/views/history.ts';
-import type { Page, TaskView } from '../steps/views/schema.ts';
-import { stepNames, stepView } from '../steps/views/step-views.ts';
+import { withRetry } from '../steps/views/offered.ts';
+import { badCursor, pageOf } from '../steps/views/page.ts';
+import type { HistoryEntry, Page, TaskView } from '../steps/views/schema.ts';
+import { RESULT_BYTES, stepNames, stepView } from '../steps/views/step-views.ts';
 import { damagedView, viewOf } from '../steps/views/task-view.ts';
-import type { Engine } from './engine-api.ts';
-import type { Holdings } from './holdings.ts';
-import { damagedRefusal, noSuchTask } from './requests.ts';
+import type { Holdings } from './held/holdings.ts';
+import type { Placement } from './held/placement.ts';
+import type { Visits } from './held/visits.ts';
+import { damagedRefusal, noSuchTask, undamaged } from './requests.ts';
+import type { Routing } from './routing.ts';
+import { feed } from './runners/feed.ts';
+import type { Pool } from './runners/pool.ts';
+import { RunnerGone } from './runners/runner.ts';
+import { type StoredTask, storedTask } from './stored-task.ts';
 
-const AT_REST: ReadonlySet<Phase> = new Set(['done', 'failed', 'cancelled', 'paused', 'blocked']);
-const badCursor = (message: string): Error =>
-  invalid([{ path: ['cursor'], message }], 'Pass the cursor of the page before, or none.');
+interface Parts {
+  store: Store;
+  pool: Pool;
+  holdings: Holdings;
+  placement: Placement;
+  visits: Visits;
+  routing: Routing | undefined;
+}
 
-/** The cursor is a place in the whole list, so that it stays good while the list grows at its end. */
-function pageOf<T>(all: T[], { limit, cursor }: Page, reverse = false): { items: T[]; cursor: string | null } {
-  if (cursor !== undefined && !/^\d{1,9}$/.test(cursor)) throw badCursor('It is not one that this route gave');
-  const at = cursor === undefined ? (reverse ? all.length : 0) : Number(cursor);
-  if (!reverse)
-    return { items: all.slice(at, at + limit), cursor: at + limit < all.length ? String(at + limit) : null };
-  return { items: all.slice(Math.max(0, at - limit), at).reverse(), cursor: at > limit ? String(at - limit) : null };
+/** The bytes of a step's results that were left in the store, and that its view would show. */
+function leftOutOf({ steps }: TaskState, id: string): number {
+  const { outcome, effects } = steps.get(id) ?? {};
+  const results: unknown[] = [outcome, ...(effects?.values() ?? [])].map((holder) => holder?.result);
+  return results.reduce<number>(
+    (sum, result) => sum + (result instanceof LeftOut && result.bytes <= RESULT_BYTES ? result.bytes : 0),
+    0,
+  );
 }
 
 export class Reads {
-  /** By task id; the empty key is for those who watch all. */
-  readonly #watchers = new Map<string, Set<(id?: string) => void>>();
-
-  constructor(
-    private readonly host: Host,
-    private readonly holdings: Holdings,
-  ) {}
-
-  changed(id?: string): void {
-    const sets = id === undefined ? [...this.#watchers.values()] : [this.#watchers.get(''), this.#watchers.get(id)];
-    for (const listeners of sets) for (const listener of listeners ?? []) listener(id);
-  }
-
-  watch(listener: (id?: string) => void, id = ''): () => void {
-    const listeners = this.#watchers.get(id) ?? new Set();
-    this.#watchers.set(id, listeners.add(listener));
-    return () => {
-      if (listeners.delete(listener) && listeners.size === 0) this.#watchers.delete(id);
-    };
-  }
+  constructor(private readonly parts: Parts) {}
 
   async get(id: string): Promise<TaskView> {
     try {
-      const view = await this.#look(id, viewOf);
-      const head = this.host.store.relay && (await this.#head(id));
-      if (!head) return view;
-      // The holder's heartbeats move the index, but not the journal.
-      const { updatedAt, progress } = head.summary;
-      return { ...view, holder: head.holder, ...(updatedAt > view.updatedAt && { updatedAt, progress }) };
+      const shown = (await this.parts.visits.peek(id, 'view'))?.view;
+      const head = await this.head(id);
+      return this.#withNotes(shown ?? (await this.#storedView(id, head)), head);
     } catch (error) {
       if (!(error instanceof Damaged)) throw error;
-      const head = await this.#head(id);
+      const head = await this.head(id);
       if (!head) throw damagedRefusal(id, error);
       return damagedView(head.summary);
     }
   }
 
-  async wait(id: string, ms: number, signal?: AbortSignal): Promise<TaskView> {
-    const deadline = performance.now() + ms;
-    let wake = (): void => {};
-    const rouse = (): void => wake();
-    const unwatch = this.watch(rouse, id);
-    signal?.addEventListener('abort', rouse);
-    let timer: NodeJS.Timeout | undefined;
-    try {
-      for (;;) {
-        const roused = new Promise<void>((resolve) => {
-          wake = resolve;
-        });
-        const left = deadline - performance.now();
-        if (left <= 0 || signal?.aborted) return await this.get(id);
-        const held = this.holdings.live.get(id)?.state.phase;
-        const phase = held && !AT_REST.has(held) ? held : (await this.#head(id))?.summary.phase;
-        const view = phase === undefined || AT_REST.has(phase) ? await this.get(id) : undefined;
-        if (view && AT_REST.has(view.phase)) return view;
-        clearTimeout(timer);
-        timer = setTimeout(rouse, Math.min(left, 5000));
-        await roused;
-      }
-    } finally {
-      clearTimeout(timer);
-      unwatch();
-      signal?.removeEventListener('abort', rouse);
-    }
+  async head(id: string): Promise<Head | undefined> {
+    return (await this.parts.store.list({ id, limit: 1 })).heads[0];
   }
 
-  async list(query: TaskQuery): ReturnType<Engine['list']> {
-    const { store } = this.host;
+  async list(query: TaskQuery): ReturnType<Tasks['list']> {
+    const { store } = this.parts;
     const page = await store
       .list(query)
       .catch((error) => Promise.reject(error instanceof RangeError ? badCursor(messageOf(error)) : error));
@@ -107,63 +74,95 @@ export class Reads {
     return { tasks, cursor: page.cursor };
   }
 
-  steps(id: string, page: Page): ReturnType<Engine['steps']> {
-    const steps = this.#look(id, (state, agenda) => {
-      const { items, cursor } = pageOf(stepNames(state, agenda), page);
-      return { steps: items.map((name) => stepView(state, name)), cursor };
+  async steps(id: string, page: Page): ReturnType<Tasks['steps']> {
+    const head = await this.head(id);
+    const { state, pending, exact } = await undamaged(id, this.#stored(id, head));
+    const whole =
+      exact && pending.first.length === pending.count ? pending : ((await this.#pendingByCode(state, head)) ?? pending);
+    const names = stepNames(state, whole.first);
+    // A page ends early rather than bring more results into memory than a reading may.
+    let bytes = 0;
+    const over = pageOf(names, page).items.findIndex((name, index) => {
+      bytes += leftOutOf(state, name);
+      return index > 0 && bytes > RESULTS_KEPT;
     });
-    return this.#undamaged(id, steps);
+    const { items, cursor } = pageOf(names, over < 0 ? page : { ...page, limit: over });
+    const wanted = new Set(items.filter((name) => leftOutOf(state, name) > 0));
+    const full = wanted.size > 0 ? await readState(this.parts.store, id, wanted) : state;
+    return { steps: items.map((name) => stepView(full ?? state, name)), cursor };
   }
 
-  async history(id: string, page: Page & { reverse?: boolean }): ReturnType<Engine['history']> {
-    const { items, cursor } = pageOf(historyOf(await this.#undamaged(id, this.commits(id))), page, page.reverse);
+  async history(id: string, page: Page & { reverse?: boolean }): ReturnType<Tasks['history']> {
+    const entries: HistoryEntry[] = [];
+    const take = (commit: Commit): void => {
+      for (const entry of historyOf(commit)) entries.push(entry);
+    };
+    if (!(await undamaged(id, scanLightly(this.parts.store, id, take)))) throw noSuchTask(id);
+    const { items, cursor } = pageOf(entries, page, page.reverse);
     return { history: items, cursor };
   }
 
-  async audit(id: string): ReturnType<Engine['audit']> {
-    const { state, agenda } = await this.#undamaged(id, this.#stored(id));
-    const files = new HomeFiles(this.host.surroundings.home, this.host.disk);
-    const findings = agenda ? await inspect({ state, agenda, files, now: this.host.clock.now() }) : [];
-    return findings
-      .filter(({ definition, complaints }) => definition.ifStale !== 'keep' && complaints.length > 0)
-      .map(({ step, complaints }) => ({ step: step.id, reason: reasonOf(complaints) }));
+  /** It calls `verify`, so it takes a runner. */
+  async audit(id: string): ReturnType<Tasks['audit']> {
+    const type = (await this.head(id))?.summary.type ?? '';
+    return undamaged(id, this.#examine(id, type, 'audit')).catch((error) => {
+      if (!(error instanceof RunnerGone)) throw error;
+      throw new Refusal(409, `${id} could not be checked, because ${error.message}`, 'Mend its code, and reload.');
+    });
   }
 
-  async commits(id: string): Promise<Commit[]> {
-    const commits = await this.host.store.read(id);
-    if (!commits) throw noSuchTask(id);
-    return commits;
+  async #stored(id: string, head: Head | undefined): Promise<StoredTask> {
+    const stored = await storedTask(this.parts.store, id, head);
+    if (!stored) throw noSuchTask(id);
+    return stored;
   }
 
-  async #stored(id: string): Promise<{ state: TaskState; agenda: Agenda | undefined }> {
-    const state = fold(await this.commits(id));
-    return {
+  async #storedView(id: string, head: Head | undefined): Promise<TaskView> {
+    const { state, pending, exact } = await this.#stored(id, head);
+    // With no holder, nobody is about to mend a ledger that is behind or spoilt.
+    const all = exact || head?.holder ? undefined : await this.#pendingByCode(state, head);
+    const steps = this.parts.pool.code.types.get(state.created.type)?.view.steps;
+    return viewOf(
       state,
-      agenda: agendaToRead(state, this.host.definitionOf(state.created.type), () => this.host.clock.now()),
-    };
+      all ? { ...all, first: all.first.slice(0, SHOWN) } : pending,
+      steps?.some(({ kind }) => kind === 'outside') ?? false,
+    );
   }
 
-  /** From memory if the task is held here and that much gets committed; otherwise from the store. */
-  async #look<T>(id: string, show: (state: TaskState, agenda: Agenda | undefined) => T): Promise<T> {
-    const task = this.holdings.live.get(id);
-    if (task && !task.closed && !task.journal.fault) {
-      task.publisher.settle();
-      const shown = show(task.state, task.agenda);
-      const durable = task.journal.commitOrFail().then(
-        () => true,
-        () => false,
-      );
-      if (await durable) return shown;
-    }
-    const { state, agenda } = await this.#stored(id);
-    return show(state, agenda);
+  /** Beyond what the ledger lists, only the code can name the steps to come. Undefined if no runner can say. */
+  async #pendingByCode({ created: { id, type } }: TaskState, head: Head | undefined): Promise<Pending | undefined> {
+    const { visits, pool } = this.parts;
+    if (!pool.code.types.has(type) || (head && isHeldBack(head.summary))) return undefined;
+    return (await visits.peek(id, 'pending'))?.pending ?? this.#examine(id, type, 'pending').catch(() => undefined);
   }
 
-  async #head(id: string): Promise<Head | undefined> {
-    return (await this.host.store.list({ id, limit: 1 })).heads[0];
+  #examine<Call extends 'audit' | 'pending'>(
+    id: string,
+    type: string,
+    call: Call,
+  ): Promise<Awaited<ReturnType<RunnerCalls[Call]>>> {
+    const { store, pool, placement } = this.parts;
+    return pool.ask(type, async (runner, patience) => {
+      const ticket = placement.ticket();
+      // Asking keeps the runner from being ended as idle while the journal is read.
+      const commits = await runner.ask(feed(store, id, runner, ticket, patience));
+      if (!commits) throw noSuchTask(id);
+      return runner.ask<unknown>(runner.calls[call](ticket, commits), patience) as never;
+    });
   }
 
-  #undamaged<T>(id: string, reading: Promise<T>): Promise<T> {
-    return reading.catch((error) => Promise.reject(error instanceof Damaged ? damagedRefusal(id, error) : error));
+  /** Adds what only the task's holder, or the list of daemons, can tell. */
+  #withNotes(view: TaskView, head: Head | undefined): TaskView {
+    const { store, holdings, routing } = this.parts;
+    if (!head) return view;
+    const { holder, summary } = head;
+    const noted = holder !== undefined && holdings.all.get(view.id)?.shown !== undefined;
+    const elsewhere = holder !== undefined && !holdings.all.has(view.id);
+    const waiting = noted || elsewhere ? summary.waiting.filter(({ on }) => on === 'runner') : [];
+    const what = view.phase === 'queued' && !holder && routing?.whyQueued(head);
+    if (what) waiting.push({ step: view.next ?? view.type, on: 'daemon', what });
+    const stalled = (noted || elsewhere) && summary.health === 'stalled' && view.phase === 'working';
+    const flagged = stalled && view.health !== 'stalled' && { health: summary.health, actions: withRetry(view) };
+    return { ...view, waiting: [...waiting, ...view.waiting], ...flagged, ...(store.relay && { holder }) };
   }
 }

@@ -1,13 +1,11 @@
 // Gets a request to its task, whichever daemon holds it.
 import { setTimeout as delay } from 'node:timers/promises';
-import { Damaged, HoldLost, messageOf, Refusal, StoreUnavailable } from '../base/errors.ts';
+import { Damaged, HoldLost, messageOf, Refusal, StoreUnavailable, unlessRefused } from '../base/errors.ts';
 import type { Json } from '../checkpoint/records.ts';
 import type { Store } from '../checkpoint/store/store.ts';
-import { handle } from '../steps/actions/act.ts';
 import type { Request } from '../steps/calls/host.ts';
-import { unlessRefused } from '../steps/run/follow-ups.ts';
 import type { TaskView } from '../steps/views/schema.ts';
-import type { Holdings } from './holdings.ts';
+import type { Visits } from './held/visits.ts';
 
 type Reply =
   | { view: TaskView | null }
@@ -26,10 +24,13 @@ export function damagedRefusal(id: string, error: Damaged): Refusal {
   return new Refusal(409, `${id} is damaged: ${error.message}`, remedy, { actions: ['delete'] });
 }
 
+export const undamaged = <T>(id: string, reading: Promise<T>): Promise<T> =>
+  reading.catch((error) => Promise.reject(error instanceof Damaged ? damagedRefusal(id, error) : error));
+
 export class Requests {
   constructor(
     private readonly store: Store,
-    private readonly holdings: Holdings,
+    private readonly visits: Visits,
     private readonly closed: () => boolean,
   ) {
     store.relay?.serve((id, request) => this.#serve(id, request as Request));
@@ -39,10 +40,14 @@ export class Requests {
     for (let tries = 0; ; tries++) {
       if (this.closed()) throw new StoreUnavailable('The daemon has stopped. Start it again, and repeat the request.');
       try {
-        const visited = await this.holdings.visit(id, (task) => handle(task, request));
+        const visited = await this.visits.visit(id, { kind: 'request', request });
         if (visited === 'missing') throw noSuchTask(id);
-        if (visited !== 'held') return visited.value;
-        const answered = await this.store.relay?.send(id, request as Json);
+        if (visited !== 'held' && !('leftTo' in visited)) return visited.view ?? null;
+        const answered = await this.store.relay?.send(
+          id,
+          request as Json,
+          visited === 'held' ? undefined : visited.leftTo,
+        );
         if (answered) return this.#unwrap(answered.reply as Reply);
       } catch (error) {
         if (error instanceof Damaged && request.kind !== 'remove') throw damagedRefusal(id, error);
@@ -57,7 +62,13 @@ export class Requests {
   async #setAside(id: string): Promise<boolean> {
     const parent = (await this.store.list({ id, limit: 1 })).heads[0]?.summary.parent;
     if (parent !== undefined) {
-      const ending = { child: id, result: null, failure: 'was damaged, and has been deleted', cancelled: true };
+      const ending = {
+        child: id,
+        result: null,
+        failure: 'was damaged, and has been deleted',
+        cancelled: true,
+        acted: true,
+      };
       await this.send(parent, { kind: 'child-ended', ...ending }).catch(unlessRefused);
     }
     const hold = await this.store.hold(id);
@@ -67,13 +78,14 @@ export class Requests {
   }
 
   async #serve(id: string, request: Request): Promise<{ reply: Json } | undefined> {
-    const task = this.holdings.live.get(id);
-    if (!task || task.closed) return undefined;
+    if (this.closed()) return undefined;
     let reply: Reply;
     try {
-      reply = { view: await task.use(() => handle(task, request)) };
+      const visited = await this.visits.visit(id, { kind: 'request', request });
+      if (typeof visited === 'string' || 'leftTo' in visited) return undefined;
+      reply = { view: visited.view ?? null };
     } catch (error) {
-      if (error instanceof HoldLost) return undefined;
+      if (error instanceof HoldLost || error instanceof Damaged) return undefined;
       reply =
         error instanceof Refusal
           ? { refusal: { status: error.status, message: error.message, remedy: error.remedy, details: error.details } }

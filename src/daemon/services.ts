@@ -1,4 +1,5 @@
 // What a daemon does beside running tasks: schedules, notices and retention.
+
 import { type Clock, pause, systemClock } from '../base/clock.ts';
 import { Refusal } from '../base/errors.ts';
 import { Jobs } from '../base/jobs.ts';
@@ -15,6 +16,7 @@ import { RunStarter } from '../schedules/starter.ts';
 import type { Channels } from '../steps/define/channel-port.ts';
 import type { Config } from './config.ts';
 import type { Engine } from './engine-api.ts';
+import type { Code } from './runners/pool.ts';
 
 export interface ServicesOptions {
   config: Pick<Config, 'schedules' | 'notify' | 'retention'>;
@@ -35,6 +37,13 @@ export interface Services {
    * and notices stay in the outbox for the next daemon.
    */
   start(engine: Engine, options?: { foreground?: boolean; passive?: boolean }): Promise<void>;
+  /** Throws if the config's schedules or notices could not run on this code. The result puts the config to use. */
+  prepare(
+    config: ServicesOptions['config'],
+    channels: Channels,
+    timezone: string,
+    code: Code,
+  ): Promise<() => Promise<void>>;
   /** Call before the store is closed. */
   stop(): Promise<void>;
   /** Resolves once nothing is under way. For tests with a fake clock. */
@@ -58,14 +67,15 @@ export function createServices({ config, store, channels, clock, log, timezone }
       return engine;
     },
   };
-  const audience = audienceOf(config.notify, channels);
+  let audience = audienceOf(config.notify, channels);
   const outbox = new Outbox(context, channels);
-  const runner = new RunStarter(context, async (name, type, gap) => {
+  const starter = new RunStarter(context, async (name, type, gap) => {
     log.error({ schedule: name }, `Schedule "${name}" could not start its run: ${gap.reason}`);
     await outbox.post(`schedule ${name} ${gap.slot}`, audience('failed', type), failedSlotMessage(name, gap));
   });
-  const schedules = new ScheduleBook(context, () => runner.changed());
-  const services: Service[] = [outbox];
+  const schedules = new ScheduleBook(context, () => starter.changed());
+  let services: Service[] = [outbox];
+  let background = false;
   const watches: (() => void)[] = [];
   let cancelTick = (): void => {};
 
@@ -74,6 +84,13 @@ export function createServices({ config, store, channels, clock, log, timezone }
     cancelTick = clock.after(TICK - (clock.now() % TICK), tick);
     for (const service of services) service.tick();
   };
+
+  async function adopt({ retention }: ServicesOptions['config']): Promise<void> {
+    if (!background || !engine) return;
+    await schedules.adoptConfig();
+    starter.reconfigured();
+    services = [outbox, starter, ...(retention === undefined ? [] : [new Retention(context, engine, retention)])];
+  }
 
   const idleOrLate = async (): Promise<void> => {
     const idle = new AbortController();
@@ -89,20 +106,29 @@ export function createServices({ config, store, channels, clock, log, timezone }
     async start(given, { foreground = false, passive = false } = {}) {
       engine = given;
       if (passive) return;
-      if (!foreground) {
-        await schedules.adoptConfig();
-        services.push(runner);
-        if (config.retention !== undefined) services.push(new Retention(context, given, config.retention));
-      }
+      background = !foreground;
+      await adopt(config);
       if (jobs.closed) return;
       watches.push(
         store.watch((event) => {
-          if (event.kind === 'task') runner.taskChanged(event.id);
+          if (event.kind === 'task') starter.taskChanged(event.id);
           if (event.kind !== 'entry' && event.kind !== 'poll') return;
           for (const service of services) service.changed?.(event.kind === 'entry' ? event.space : undefined);
         }),
       );
       tick();
+    },
+
+    async prepare(next, nextChannels, nextTimezone, code) {
+      const nextAudience = audienceOf(next.notify, nextChannels);
+      const configured = new Map(Object.entries(next.schedules ?? {}));
+      if (background) await schedules.checkConfig(configured, { check: async (task) => engine?.check(task, code) });
+      return () => {
+        audience = nextAudience;
+        outbox.use(nextChannels);
+        Object.assign(context, { configured, timezone: nextTimezone });
+        return adopt(next);
+      };
     },
 
     async stop() {

@@ -1,19 +1,28 @@
 import type { Clock } from '../base/clock.ts';
 
-/** A gap between readings longer than this is taken for a sleeping machine or a stopped process. */
+/** A gap between readings longer than this, in which the process did no work, is a sleeping machine or a stopped process. */
 const LONGEST_GAP = 1500;
 const JUMP = 2000;
+
+export interface Awake {
+  /** The wall time since which the daemon has run with no sleep and no jump of the clock ahead. */
+  since: number;
+  /** How the clock was last set back, and what it showed then. */
+  setBack?: { at: number; by: number };
+}
 
 /** Time during which the daemon was really there, so that a laptop's sleep is not mistaken for a stall. */
 export class AwakeTime {
   #total = 0;
   #elapsed: number;
   #wall: number;
-  #since: number;
+  #cpu = process.cpuUsage().user;
+  #awake: Awake;
 
   constructor(private readonly clock: Clock) {
     this.#elapsed = clock.elapsed();
-    this.#wall = this.#since = clock.now();
+    this.#wall = clock.now();
+    this.#awake = { since: this.#wall };
   }
 
   /** Milliseconds awake so far. The scheduler reads it at least every second. */
@@ -21,17 +30,24 @@ export class AwakeTime {
     const elapsed = this.clock.elapsed();
     const wall = this.clock.now();
     const gap = elapsed - this.#elapsed;
-    const awake = this.clock.overruns && gap > LONGEST_GAP ? 0 : gap;
-    if (Math.abs(wall - this.#wall - awake) > JUMP) this.#since = wall;
+    const awake = this.clock.overruns && gap > LONGEST_GAP && !this.#worked(gap) ? 0 : gap;
+    const jump = wall - this.#wall - awake;
+    if (jump > JUMP) this.#awake = { since: wall };
+    if (jump < -JUMP) this.#awake = { since: this.#awake.since + jump, setBack: { at: wall, by: -jump } };
+    if (Math.floor(elapsed / 500) !== Math.floor(this.#elapsed / 500)) this.#cpu = process.cpuUsage().user;
     this.#total += awake;
     this.#elapsed = elapsed;
     this.#wall = wall;
     return this.#total;
   }
 
-  /** The wall time since which the daemon has run with no sleep and no jump of the clock. */
-  since(): number {
+  get now(): Awake {
     this.read();
-    return this.#since;
+    return this.#awake;
+  }
+
+  /** Under `createDaemon`, a step may have kept the thread. */
+  #worked(gap: number): boolean {
+    return (process.cpuUsage().user - this.#cpu) / 1000 > gap / 2;
   }
 }

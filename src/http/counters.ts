@@ -18,6 +18,12 @@ export function createCounters() {
     attempts: counter('attempts', 'Attempts at steps, by how they ended', 'outcome'),
     effects: counter('effects', 'Effects recorded as done'),
     blocks: counter('blocks', 'Blocks raised', 'reason'),
+    runnersLost: new Counter({
+      name: 'stepledger_runners_lost_total',
+      help: 'Runners that died, or were killed with tasks in them',
+      labelNames: ['how'],
+      registers,
+    }),
     attemptSeconds: histogram('attempt', 'How long attempts ran', [0.01, 0.1, 1, 10, 60, 600, 3600]),
     commitSeconds: histogram(
       'commit',

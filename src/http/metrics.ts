@@ -1,4 +1,5 @@
 // A scrape: the tally's counters, and gauges that are read for it.
+
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Counter, Gauge, Registry } from 'prom-client';
 import { StoreUnavailable } from '../base/errors.ts';
@@ -6,6 +7,7 @@ import { phaseSchema } from '../checkpoint/records.ts';
 import type { Tally } from './tally.ts';
 import type { Tasks } from './tasks.ts';
 import type { HealthReply } from './types.ts';
+import { runnerSchema } from './types.ts';
 
 const FLAGS = ['stalled', 'overdue'];
 
@@ -47,6 +49,19 @@ export async function renderMetrics(engine: Tasks, tally: Tally, health: HealthR
   gauge('stepledger_daemons', 'Live daemons on this store', health.daemons?.length);
   gauge('stepledger_slots', 'How many tasks may work at once', health.concurrency);
   gauge('stepledger_slots_used', 'How many tasks hold a slot', health.working);
+  gauge(
+    'stepledger_reload_failed',
+    '1 while the last reload has failed, and older code runs',
+    health.reload?.error ? 1 : 0,
+  );
+  const runners = new Gauge({
+    name: 'stepledger_runners',
+    help: 'Runners, by state',
+    labelNames: ['state'],
+    registers,
+  });
+  for (const state of runnerSchema.shape.state.options) runners.inc({ state }, 0);
+  for (const { state } of health.runners ?? []) runners.inc({ state });
   gauge('process_resident_memory_bytes', 'Resident memory', process.memoryUsage.rss());
   gauge('process_start_time_seconds', 'When the process began', performance.timeOrigin / 1000);
   const { user, system } = process.cpuUsage();

@@ -12,13 +12,14 @@ import { streamRoutes } from './stream-routes.ts';
 import type { Tally } from './tally.ts';
 import { taskRoutes } from './task-routes.ts';
 import type { Tasks } from './tasks.ts';
-import { type HealthReply, healthReplySchema } from './types.ts';
+import { type HealthReply, healthReplySchema, typePageSchema } from './types.ts';
 
 export interface Parts {
   engine: Tasks;
   schedules: Schedules;
   tally: Tally;
   health(): HealthReply;
+  reload(): Promise<void>;
   home: string;
   token: string | undefined;
   log: Log;
@@ -26,7 +27,7 @@ export interface Parts {
   closing: AbortSignal;
 }
 
-export function allRoutes({ engine, schedules, tally, health, home, token, log, closing }: Parts): Route[] {
+export function allRoutes({ engine, schedules, tally, health, reload, home, token, log, closing }: Parts): Route[] {
   let document: Promise<object> | undefined;
   const anyObject = z.looseObject({});
   const routes: Route[] = [
@@ -50,6 +51,14 @@ export function allRoutes({ engine, schedules, tally, health, home, token, log, 
         reply.code(now.status === 'ok' ? 200 : 503);
         return carriesToken(request.headers, token) ? now : { status: now.status };
       },
+    }),
+    route({
+      method: 'POST',
+      path: '/reload',
+      name: 'reload',
+      summary: 'Read the task files and the config again. If anything fails to load, the old code goes on',
+      answers: { 200: { description: 'Every type, as it is now', json: typePageSchema } },
+      handle: () => reload().then(() => ({ types: engine.types(), cursor: null })),
     }),
     route({
       method: 'GET',

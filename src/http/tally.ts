@@ -1,5 +1,5 @@
 // Counts what the engine does. prom-client is loaded when there is first something to count, so no start waits for it.
-import type { Observer } from '../steps/calls/observer.ts';
+import type { Commit } from '../checkpoint/records.ts';
 import type { Counters } from './counters.ts';
 
 export type Tally = ReturnType<typeof createTally>;
@@ -10,18 +10,15 @@ export function createTally() {
   // A failure to load stops no task. The next scrape reports it.
   const count = (add: (counters: Counters) => void): void => void counters().then(add, () => {});
 
-  const observer: Observer = {
-    async attempt({ type }, run) {
-      const began = performance.now();
-      const ending = await run();
-      const seconds = (performance.now() - began) / 1000;
+  const observer = {
+    attempted: (type: string, outcome: string, seconds: number): void =>
       count(({ attempts, attemptSeconds }) => {
-        attempts.inc({ type, outcome: ending.kind });
+        attempts.inc({ type, outcome });
         attemptSeconds.observe({ type }, seconds);
-      });
-      return ending;
-    },
-    commit({ type }, { records }, ms) {
+      }),
+    runnerEnded: (died: boolean): void =>
+      count(({ runnersLost }) => runnersLost.inc({ how: died ? 'died' : 'killed' })),
+    committed(type: string, { records }: Commit, ms: number): void {
       count(({ commitSeconds, steps, effects, redone, blocks, finished }) => {
         commitSeconds.observe({ type }, ms / 1000);
         for (const record of records) {

@@ -16,8 +16,8 @@ export interface Tasks {
   /** Refuses what `create` would refuse, and makes nothing. */
   check(request: NewTask): Promise<void>;
   get(id: string): Promise<TaskView>;
-  /** Like `get`, once the task is done, failed, cancelled, paused or blocked, or `ms` of real time have passed. */
-  wait(id: string, ms: number, signal?: AbortSignal): Promise<TaskView>;
+  /** Like `get`, once the task is done, failed, cancelled, paused or blocked (or in one of `phases`), or `ms` of real time have passed. */
+  wait(id: string, ms: number, signal?: AbortSignal, phases?: readonly TaskView['phase'][]): Promise<TaskView>;
   list(query: TaskQuery): Promise<{ tasks: (Summary & { holder?: string })[]; cursor: string | null }>;
   steps(id: string, page: Page): Promise<{ steps: StepView[]; cursor: string | null }>;
   /** Oldest first, or newest first with `reverse`. */

@@ -46,9 +46,21 @@ const daemonSchema = z.object({
   pid: z.number(),
   url: z.string().optional(),
   types: z.array(z.string()),
+  codes: z.record(z.string(), z.string()).optional().describe("A hash of each type's version and steps"),
   startedAt: z.string(),
   beatAt: z.string(),
 });
+
+export const runnerSchema = z.object({
+  pid: z.number(),
+  role: z
+    .enum(['shared', 'own', 'suspect'])
+    .describe('`own`: for a task with `isolate`. `suspect`: for a task whose last runner died'),
+  state: z.enum(['starting', 'ready', 'busy', 'retired', 'ending']),
+  busySince: z.string().optional(),
+  tasks: z.array(z.string()),
+});
+export type RunnerView = z.infer<typeof runnerSchema>;
 
 /** A caller that lacks the token gets `status` alone. */
 export const healthReplySchema = z.object({
@@ -63,6 +75,11 @@ export const healthReplySchema = z.object({
   only: z.string().optional().describe('Set if this daemon runs one task and leaves the others alone'),
   working: z.number().optional(),
   concurrency: z.number().optional(),
+  runners: z.array(runnerSchema).optional(),
+  reload: z
+    .object({ at: z.string(), error: z.string().optional() })
+    .optional()
+    .describe('The last reload, and why it failed if it did'),
   beatAt: z.string().optional(),
   daemons: z.array(daemonSchema).optional(),
 });

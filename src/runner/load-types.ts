@@ -1,40 +1,11 @@
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import * as zod from 'zod';
 import { codeOf, messageOf } from '../base/errors.ts';
+import { PATIENT } from '../steps/calls/guard.ts';
 import { isTaskType, type TaskType } from '../steps/define/definition.ts';
+import type { Guard } from '../steps/plan/recorder.ts';
 import { builtInTypes } from '../tasks/index.ts';
-
-const SOURCE = /\.(ts|mts|js|mjs)$/;
-/** Hidden files, modules that task files share, declarations and tests. */
-const PASSED_OVER = /^[._]|\.(d|test|spec)\.\w+$/;
-
-function taskFiles(folder: string): string[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true })
-      .filter((entry) => !entry.isDirectory() && SOURCE.test(entry.name) && !PASSED_OVER.test(entry.name))
-      .map((entry) => entry.name)
-      .sort();
-  } catch (error) {
-    if (codeOf(error) === 'ENOENT') return [];
-    throw new Error(`Cannot read ${folder}: ${messageOf(error)}. Make it a folder that this user can read.`);
-  }
-}
-
-async function createImporter(home: string) {
-  const [{ createJiti }, { compileApart }, stepledger, zod] = await Promise.all([
-    import('jiti'),
-    import('./compile-apart.ts'),
-    import('../index.ts'),
-    import('zod'),
-  ]);
-  const jiti = createJiti(join(home, 'tasks', '_'), {
-    transform: compileApart(join(home, 'tasks')),
-    virtualModules: { stepledger, zod },
-    // With its output cached, a restart never loads the compiler. The default place is shared with other users.
-    fsCache: join(home, 'state', '.cache'),
-  });
-  return (file: string) => jiti.import(file, { default: true });
-}
+import { importerOf } from './modules.ts';
+import { type Pin, pinTaskFiles } from './pin.ts';
 
 function explain(file: string, error: unknown): Error {
   const cause = messageOf(error).split('\nRequire stack:')[0]?.replace(/\s+/g, ' ').trim().replace(/\.$/, '');
@@ -42,7 +13,7 @@ function explain(file: string, error: unknown): Error {
   const remedy = /MODULE_NOT_FOUND/.test(codeOf(error) ?? '')
     ? 'Correct the import, or run npm install for that package in the home'
     : 'Correct the file, or move it out of tasks/';
-  return new Error(`The task file ${file}${line ?? ''} does not load: ${cause}. ${remedy}, and start again.`);
+  return new Error(`The task file ${file}${line ?? ''} does not load: ${cause}. ${remedy}, and try again.`);
 }
 
 function typesIn(exported: unknown): TaskType[] {
@@ -55,42 +26,49 @@ function typesIn(exported: unknown): TaskType[] {
   );
 }
 
-type Found = { type: TaskType; from: string };
+type Found = { type: TaskType; file?: string };
 
-async function typesOfHome(home: string): Promise<Found[]> {
-  const files = taskFiles(join(home, 'tasks')).map((name) => join(home, 'tasks', name));
-  if (files.length === 0) return [];
-  const load = await createImporter(home);
+async function typesOfHome(home: string, pin: Pin, stepledger: object, guard: Guard): Promise<Found[]> {
+  const load = importerOf(home, pin, { stepledger, zod });
   const found: Found[] = [];
-  for (const from of files) {
+  for (const file of pin.entries) {
     try {
-      for (const type of typesIn(await load(from))) found.push({ type, from });
+      const exported = (await guard(`the top level of ${file}`, () => load(file), PATIENT)) as { default?: unknown };
+      for (const type of typesIn(exported?.default ?? exported)) found.push({ type, file });
     } catch (error) {
-      throw explain(from, error);
+      throw explain(file, error);
     }
   }
   return found;
 }
 
-/** The built-in types, then the home's, then `given`. A later one of these three replaces an earlier of its name. */
-export async function loadTypes(home: string, given: readonly TaskType[] = []): Promise<TaskType[]> {
+/**
+ * The built-in types, then the home's, then `given`. A later one of these three replaces an earlier of its name.
+ * `stepledger` is what task files import under that name.
+ */
+export function typeLoader(stepledger: object, given: readonly TaskType[] = []) {
   if (!Array.isArray(given) || !given.every(isTaskType)) {
     throw new TypeError("The `tasks` option must be a list of task types, each made with task('name').");
   }
-  const types = new Map(builtInTypes.map((type) => [type.name, type]));
-  const addAll = (found: readonly Found[]): void => {
-    const seen = new Map<string, Found>();
-    for (const { type, from } of found) {
-      const other = seen.get(type.name);
-      if (other && other.type !== type) {
-        throw new Error(`Two task types are named "${type.name}", in ${other.from} and ${from}. Rename one.`);
+  return async (
+    settings: { home: string; pin?: Pin },
+    guard: Guard,
+    pinned?: (paths: string[]) => void,
+  ): Promise<{ types: Found[]; pin: Pin }> => {
+    const { home, pin = pinTaskFiles(home) } = settings;
+    if (!settings.pin) pinned?.(Object.keys(pin.files));
+    const types = new Map<string, Found>(builtInTypes.map((type) => [type.name, { type }]));
+    for (const group of [await typesOfHome(home, pin, stepledger, guard), given.map((type): Found => ({ type }))]) {
+      const seen = new Map<string, { type: TaskType; from: string }>();
+      for (const [index, { type, file }] of group.entries()) {
+        const [other, from] = [seen.get(type.name), file ?? `tasks[${index}]`];
+        if (other && other.type !== type) {
+          throw new Error(`Two task types are named "${type.name}", in ${other.from} and ${from}. Rename one.`);
+        }
+        seen.set(type.name, { type, from });
+        types.set(type.name, { type, file });
       }
-      seen.set(type.name, { type, from });
-      types.set(type.name, type);
     }
+    return { types: [...types.values()], pin };
   };
-
-  addAll(await typesOfHome(home));
-  addAll(given.map((type, index) => ({ type, from: `tasks[${index}]` })));
-  return [...types.values()];
 }

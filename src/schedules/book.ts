@@ -52,7 +52,7 @@ const ownedByConfig = (name: string): Refusal =>
   new Refusal(
     409,
     `Schedule "${name}" comes from stepledger.config.json`,
-    'Change it there and restart the daemon. Only "paused" can be changed here.',
+    'Change it there and run `stepledger reload`. Only "paused" can be changed here.',
   );
 
 export class ScheduleBook implements Schedules {
@@ -117,10 +117,7 @@ export class ScheduleBook implements Schedules {
       const text = JSON.stringify(schedule);
       await updateSchedule(store.entries, name, async (state) => {
         if (state?.configured === text) return state;
-        await this.#check(schedule, state).catch((error) => {
-          if (!(error instanceof Refusal)) throw error;
-          throw new Error(`The config's schedules.${name} cannot run: ${error.message}\n${error.remedy}`);
-        });
+        await this.#checkConfigured(name, schedule, state);
         return { ...redefined(state, schedule, clock.now()), configured: text };
       });
     }
@@ -133,12 +130,36 @@ export class ScheduleBook implements Schedules {
     }
   }
 
-  async #check({ cron, task }: Schedule, stored: ScheduleState | undefined): Promise<void> {
+  /** Throws, before anything is changed, what `adoptConfig` would with this config and this check of tasks. */
+  async checkConfig(configured: ScheduleContext['configured'], tasks: Pick<Tasks, 'check'>): Promise<void> {
+    for (const [name, schedule] of configured) {
+      const state = await readSchedule(this.context.store.entries, name);
+      if (state?.configured !== JSON.stringify(schedule)) await this.#checkConfigured(name, schedule, state, tasks);
+    }
+  }
+
+  async #checkConfigured(
+    name: string,
+    schedule: Schedule,
+    stored: ScheduleState | undefined,
+    tasks?: Pick<Tasks, 'check'>,
+  ): Promise<void> {
+    await this.#check(schedule, stored, tasks).catch((error) => {
+      if (!(error instanceof Refusal)) throw error;
+      throw new Error(`The config's schedules.${name} cannot run: ${error.message}\n${error.remedy}`);
+    });
+  }
+
+  async #check(
+    { cron, task }: Schedule,
+    stored: ScheduleState | undefined,
+    tasks: Pick<Tasks, 'check'> = this.context.engine(),
+  ): Promise<void> {
     // An earlier release took such patterns, and one that is stored keeps running.
     const message = stored?.schedule.cron === cron ? undefined : awsFault(cron);
     if (message) throw invalid([{ path: ['cron'], message }], 'Correct the pattern.');
     try {
-      await this.context.engine().check(task);
+      await tasks.check(task);
     } catch (error) {
       if (!(error instanceof Refusal) || error.status >= 500) throw error;
       const errors = error.details.errors?.map(({ field, message }) => ({ field: `task.${field}`, message }));

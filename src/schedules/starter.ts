@@ -53,6 +53,12 @@ export class RunStarter implements Service {
     if (space === SCHEDULES) this.#stale = true;
   }
 
+  /** The time zone may have changed, and with it every next slot. */
+  reconfigured(): void {
+    this.#watched.clear();
+    this.#stale = true;
+  }
+
   /** A run that ends lets the next waiting slot start, without waiting for the tick. */
   taskChanged(id: string): void {
     const name = id.slice(0, id.lastIndexOf('-'));

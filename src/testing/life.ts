@@ -6,13 +6,13 @@ import type { Commit } from '../checkpoint/records.ts';
 import type { Disk } from '../checkpoint/store/disk.ts';
 import { openFileStore } from '../checkpoint/store/file/store.ts';
 import type { Hold, Store } from '../checkpoint/store/store.ts';
-import { openEngine } from '../daemon/engine.ts';
-import type { Engine, EngineOptions } from '../daemon/engine-api.ts';
+import type { Engine } from '../daemon/engine-api.ts';
+import { type InlineOptions, openInlineEngine } from './inline-engine.ts';
 
 /** A write that a promise rests on: a task's commit, or an entry such as a `once` record. */
 export type Write = { task: string; commit: Commit } | { entry: string };
 
-export interface LifeOptions extends Omit<EngineOptions, 'store'> {
+export interface LifeOptions extends Omit<InlineOptions, 'store'> {
   /** Called before each write and once it is stored. It may end the life. */
   onWrite(write: Write, moment: 'before' | 'after'): void;
 }
@@ -45,8 +45,9 @@ export class Life {
     const clock = this.#clock();
     const store = await this.#answer(() => openFileStore({ ...options, clock, daemonId: 'test' }));
     this.#store = store;
-    const engine = openEngine({ ...options, clock, disk: this.#disk(), store: this.#guard(store) });
+    const engine = await openInlineEngine({ ...options, clock, disk: this.#disk(), store: this.#guard(store) });
     this.#engine = engine;
+    if (this.dead) void engine.stop(0).catch(() => {});
     await this.#answer(() => engine.start());
     return engine;
   }
@@ -118,6 +119,8 @@ export class Life {
       create: (commit, snapshot) =>
         this.#write({ task: snapshot.ledger.id, commit }, () => store.create(withFixedSeed(commit), snapshot)),
       read: (id) => this.#answer(() => store.read(id)),
+      scan: (id, take) => this.#answer(() => store.scan(id, take)),
+      snapshot: (id) => this.#answer(() => store.snapshot(id)),
       list: (query) => this.#answer(() => store.list(query)),
       due: (want) => this.#answer(() => store.due(want)),
       claim: async (want) => (await this.#answer(() => store.claim(want))).map(guardHold),

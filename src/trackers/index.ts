@@ -20,12 +20,12 @@ function configured<Entry, Thing>(
   };
 }
 
-type Config = { trackers?: Record<string, TrackerConfig>; repos?: Record<string, string> };
+export type PlacesConfig = { trackers?: Record<string, TrackerConfig>; repos?: Record<string, string> };
 
 /** Where a team's work is kept: its trackers, and the absolute paths of its repositories. */
 export const placesOf = (
   home: string,
-  { trackers = {}, repos = {} }: Config,
+  { trackers = {}, repos = {} }: PlacesConfig,
 ): { trackers: Configured<Tracker>; repos: Configured<string> } => ({
   trackers: configured(
     'trackers',

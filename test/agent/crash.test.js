@@ -14,7 +14,7 @@ const marks = new URL('../', import.meta.url).pathname;
 function die(label) {
   if (existsSync(marks + label)) return true;
   writeFileSync(marks + label, '');
-  process.kill(process.pid, 'SIGKILL');
+  for (const pid of [process.ppid, process.pid]) process.kill(pid, 'SIGKILL');
 }
 const send = (_input, { key }) => {
   appendFileSync(marks + 'sent', key + '\\n');

@@ -16,7 +16,7 @@ const homeWith = (code, files) =>
       const at = (name) => new URL('../' + name, import.meta.url);
       const note = (text) => appendFileSync(at('runs.txt'), text + '\\n');
       const once = (name) => !existsSync(at(name)) && !writeFileSync(at(name), '');
-      const die = () => process.kill(process.pid, 'SIGKILL');
+      const die = () => [process.ppid, process.pid].forEach((pid) => process.kill(pid, 'SIGKILL'));
       const forever = () => new Promise(() => {});
       const until = async (name) => { while (!existsSync(at(name))) await new Promise((go) => setTimeout(go, 10)); };
       export default ${code};`,

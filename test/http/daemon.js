@@ -1,7 +1,7 @@
 import { request as httpRequest } from 'node:http';
 import { expect, onTestFinished } from 'vitest';
 import { silentLog } from '../../src/base/log.ts';
-import { createDaemon } from '../../src/daemon/create-daemon.ts';
+import { createDaemon } from '../../src/embedded.ts';
 import { task, z } from '../../src/index.ts';
 import { makeHome } from '../support/home.js';
 import { client } from '../support/process.js';

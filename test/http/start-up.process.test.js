@@ -3,8 +3,8 @@ import { spawnSync } from 'node:child_process';
 import { chmodSync, closeSync, openSync, utimesSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { loadConfig } from '../../src/daemon/config.ts';
-import { createDaemon } from '../../src/daemon/create-daemon.ts';
 import { createLog } from '../../src/daemon/log.ts';
+import { createDaemon } from '../../src/embedded.ts';
 import { task } from '../../src/index.ts';
 import { fakeClock } from '../support/fake-clock.js';
 import { makeHome } from '../support/home.js';
@@ -144,7 +144,7 @@ describe('a start that fails', () => {
     const program = `const { createDaemon } = await import(process.argv[1]);
       if (process.getuid() === 0) process.setuid(65534);
       await createDaemon({ home: process.argv[2], port: 0 }).catch((error) => console.log(error.message));`;
-    const entry = new URL('../../dist/daemon/create-daemon.js', import.meta.url).href;
+    const entry = new URL('../../dist/embedded.js', import.meta.url).href;
     const { stdout } = spawnSync(process.execPath, ['--input-type=module', '-e', program, entry, home.dir], {
       timeout: 60_000,
     });

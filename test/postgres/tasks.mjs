@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { task, z } from 'stepledger';
 
-const note = ({ home, id }, step) => appendFileSync(join(home, 'ran.log'), `${id} ${step} ${process.pid}\n`);
+const note = ({ home, id }, step) => appendFileSync(join(home, 'ran.log'), `${id} ${step} ${process.ppid}\n`);
 const isOpen = ({ home, id }) => existsSync(join(home, `open-${id}`));
 
 async function gate(context) {
@@ -25,7 +25,7 @@ export default [
     .step('gate', async (context) => {
       await gate(context);
       await send(context, 'sent');
-      return process.pid;
+      return process.ppid;
     }),
 
   task('busy').step('gate', (context) => {

@@ -21,7 +21,7 @@ const bytesOf = (commits) => Buffer.from(commits.map(sealedLine).join(''));
 /** The commits, or the Damaged error. Any other error fails the test. */
 function outcome(bytes, known = START) {
   try {
-    return readJournal(diskWith(bytes), '/state/a', 'a', known).commits;
+    return Array.from(readJournal(diskWith(bytes), '/state/a', 'a', known).commits, ([commit]) => commit);
   } catch (error) {
     if (!(error instanceof Damaged)) throw error;
     expect(error.message).toContain('/state/a');

@@ -5,10 +5,10 @@ import { silentLog } from '../../src/base/log.ts';
 import { createChannels } from '../../src/channels/index.ts';
 import { realDisk } from '../../src/checkpoint/store/disk.ts';
 import { openFileStore } from '../../src/checkpoint/store/file/store.ts';
-import { openEngine } from '../../src/daemon/engine.ts';
 import { createServices } from '../../src/daemon/services.ts';
 import { createModels } from '../../src/model/index.ts';
 import { task } from '../../src/steps/define/task.ts';
+import { openInlineEngine } from '../../src/testing/inline-engine.ts';
 import { fakeClock } from '../support/fake-clock.js';
 import { makeHome } from '../support/home.js';
 
@@ -54,7 +54,7 @@ export function makeRig(start = '2026-10-31T09:00:30Z') {
     const all = [];
     const onNotice = (notice) => Promise.all(all.map((services) => services.onNotice(notice)));
     const surroundings = { home: home.dir, timezone, channels, models: createModels({}) };
-    const engine = openEngine({ ...surroundings, store, types, clock, disk: realDisk, log, onNotice });
+    const engine = await openInlineEngine({ ...surroundings, store, types, clock, disk: realDisk, log, onNotice });
     let stopping;
     const stop = () => {
       stopping ??= Promise.all(all.map((services) => services.stop()))

@@ -3,7 +3,7 @@ import { onTestFinished } from 'vitest';
 import { systemClock } from '../../src/base/clock.ts';
 import { realDisk } from '../../src/checkpoint/store/disk.ts';
 import { openFileStore } from '../../src/checkpoint/store/file/store.ts';
-import { openEngine } from '../../src/daemon/engine.ts';
+import { openInlineEngine } from '../../src/testing/inline-engine.ts';
 import { makeHome } from './home.js';
 
 const none = {
@@ -21,7 +21,7 @@ export async function startEngine(types, { files, home = makeHome(files), ...opt
   const log = { debug() {}, info: write, warn: write, error: write };
   const store = await openFileStore({ home: home.dir, disk, clock, log, daemonId: 'test' });
   const all = { timezone: 'UTC', models: none, channels: none, ...options };
-  const engine = openEngine({ ...all, types: [types].flat(), home: home.dir, store, clock, disk, log });
+  const engine = await openInlineEngine({ ...all, types: [types].flat(), home: home.dir, store, clock, disk, log });
   let stopped;
   const stop = () => (stopped ??= engine.stop(0).then(() => store.close()));
   onTestFinished(stop);

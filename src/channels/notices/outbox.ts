@@ -30,9 +30,23 @@ export class Outbox implements Service {
     channels: Channels,
   ) {
     this.#prunedAt = context.clock.elapsed();
-    for (const name of channels.names) {
-      this.#senders.set(name, new Sender(context, channels.get(name), this.#abort.signal));
+    this.use(channels);
+  }
+
+  /** A channel that stays keeps its sender, so that a notice which is on its way is not sent by two. */
+  use(channels: Channels): void {
+    for (const [name, sender] of this.#senders) {
+      if (channels.names.includes(name)) continue;
+      sender.use(undefined);
+      this.#senders.delete(name);
     }
+    for (const name of channels.names) {
+      const sender = this.#senders.get(name) ?? new Sender(this.context, channels.get(name), this.#abort.signal);
+      sender.use(channels.get(name));
+      this.#senders.set(name, sender);
+    }
+    this.#stale = true;
+    this.#readAt = Number.NEGATIVE_INFINITY;
   }
 
   /** Posting under the same key again changes nothing. */

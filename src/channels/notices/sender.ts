@@ -15,7 +15,7 @@ const FAULTS_IN_A_ROW = 3;
 export class Sender {
   /** Keys of the notices to send, in order, each with the faults that it has caused. */
   readonly #queue = new Map<string, number>();
-  /** Refused for good. They stay in the outbox for the next start, when the config may have been mended. */
+  /** Refused for good. They stay in the outbox for the next start or reload, when the config may have been mended. */
   readonly #refused = new Set<string>();
   /** How a send ended, until the store has taken it. */
   #unsaved: { stored: StoredNotice; notice: QueuedNotice } | undefined;
@@ -24,9 +24,17 @@ export class Sender {
 
   constructor(
     private readonly context: ServiceContext,
-    private readonly channel: Channel,
+    private channel: Channel,
     private readonly signal: AbortSignal,
   ) {}
+
+  /** The config has been read again. With no channel, nothing more is sent. */
+  use(channel: Channel | undefined): void {
+    if (channel) this.channel = channel;
+    else this.#queue.clear();
+    this.#refused.clear();
+    this.#notBefore = 0;
+  }
 
   add(key: string): void {
     if (!this.#queue.has(key) && !this.#refused.has(key)) this.#queue.set(key, 0);
@@ -113,7 +121,7 @@ export class Sender {
     if (error instanceof NotSent && !error.retry) {
       this.#queue.delete(key);
       this.#refused.add(key);
-      return 'The notice will be tried again when the daemon next starts.';
+      return 'The notice will be tried again when the daemon next starts or reloads.';
     }
     const faults = (this.#queue.get(key) ?? 0) + (error instanceof ReceiverFault ? 1 : 0);
     if (faults >= FAULTS_IN_A_ROW) this.#queue.delete(key);

@@ -47,17 +47,17 @@ export function newState(created: RecordOf<'created'>, at: string): TaskState {
   };
 }
 
-export function fold(commits: readonly Commit[]): TaskState {
-  const first = commits[0];
-  const created = first?.records[0];
-  if (!first || created?.t !== 'created') throw new Damaged('The journal does not begin with the making of a task');
-  const state = newState(created, first.at);
-  for (const commit of commits) {
-    for (const record of commit.records) if (record.t !== 'created') apply(state, record, commit.at);
-    state.seq = commit.seq;
-  }
+/** Applies the next commit. With no state yet, it must be the first. */
+export function foldIn(before: TaskState | undefined, commit: Commit | undefined): TaskState {
+  const created = commit?.records[0];
+  const state = before ?? (commit && created?.t === 'created' ? newState(created, commit.at) : undefined);
+  if (!state || !commit) throw new Damaged('The journal does not begin with the making of a task');
+  for (const record of commit.records) if (record.t !== 'created') apply(state, record, commit.at);
+  state.seq = commit.seq;
   return state;
 }
+
+export const fold = ([first, ...later]: readonly Commit[]): TaskState => later.reduce(foldIn, foldIn(undefined, first));
 
 export function apply(state: TaskState, record: JournalRecord, at: string): void {
   state.count++;

@@ -56,12 +56,13 @@ export function applyToStatus(state: TaskState, step: StepState, record: StatusR
     }
     case 'failed':
       Object.assign(step, { error: record.message, retryAt: record.retryAt, crashes: 0, retried: false });
-      step.failures++;
+      if (!record.uncounted) step.failures++;
       setStatus(state, step, record.retryAt === undefined ? 'failed' : 'retrying');
       if (record.retryAt === undefined) withdrawOpenWaits(state, step);
       break;
     case 'interrupted':
-      if (record.crash) step.crashes++;
+      if (record.crash) Object.assign(step, { crashes: step.crashes + 1, lastCrash: record.why });
+      if (record.uncounted) step.woken = true;
       setStatus(state, step, 'open');
       break;
     case 'parked':
@@ -78,6 +79,7 @@ export function applyToStatus(state: TaskState, step: StepState, record: StatusR
     case 'retried':
       Object.assign(step, { failures: 0, crashes: 0, rounds: 0, error: undefined, retried: true });
       for (const { name, ended } of step.waits?.values() ?? []) {
+        if (ended?.acted) continue;
         if (ended?.cancelled) renewChild(step, name);
         if (ended?.failed) withdrawWait(state, step, name);
       }

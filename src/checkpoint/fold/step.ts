@@ -120,7 +120,7 @@ export function renewChild(step: StepState, name: string): void {
 /** Time that has passed stays passed, and an event that has come stays come, unless it may have approved other text. */
 function survives({ on, ended }: Wait, { cause, effects }: Reopening, finished: boolean): boolean {
   // A child's result is bound to its input already, and the child may have been deleted since.
-  if (on === 'child') return !effects && !ended?.failed;
+  if (on === 'child') return !effects && (!ended?.failed || ended.acted === true);
   if (cause === 'output') return true;
   if (cause === 'evidence') return on === 'sleep' || on === 'event';
   return cause === 'needs' && on === 'sleep' && finished;
@@ -164,6 +164,8 @@ export function fileOf(state: TaskState, path: string): FileHistory {
 
 export function reopen(state: TaskState, step: StepState, record: Reopening): void {
   const { cause } = record;
+  const group = step.effects || step.hadChild ? state.groups.get(groupOf(step.id) ?? '') : undefined;
+  if (group) group.shifted = true;
   if (cause === 'person') step.rounds = 0;
   else if (cause === 'needs' && step.status !== 'done') {
     const ended = [...(step.waits?.values() ?? [])].some((wait) => wait.ended);

@@ -131,3 +131,17 @@ export function ledgerOf(state: TaskState, steps: Pending): Ledger {
     updatedAt: state.updatedAt,
   };
 }
+
+/** What an earlier ledger had as pending, less what has been done since. */
+export function pendingSince(state: TaskState, earlier: Ledger | undefined): Pending {
+  if (state.phase === 'done') return { first: [], count: 0 };
+  const open = [...state.underWay].map(({ id }) => id);
+  if (!earlier) return { first: open.slice(0, SHOWN), count: open.length };
+  const steps = earlier.counts.pending - (state.plan?.filter(({ status }) => status !== 'completed').length ?? 0);
+  const listed = earlier.pending.slice(0, Math.max(0, steps));
+  const since = state.doneCount - earlier.counts.done;
+  const named = since === 0 ? listed : [...new Set([...open, ...listed])].slice(0, SHOWN);
+  const first = named.filter((id) => state.steps.get(id)?.status !== 'done');
+  const worker = earlier.waiting.find(({ on }) => on === 'worker')?.step;
+  return { first, count: Math.max(first.length, steps - since), worker };
+}

@@ -31,7 +31,7 @@ const blockedEntrySchema = z.object({
 /** A step that goes on by itself. */
 const waitingEntrySchema = z.object({
   step: z.string(),
-  on: z.enum(['sleep', 'retry', 'child', 'once', 'worker']),
+  on: z.enum(['sleep', 'retry', 'child', 'once', 'worker', 'runner', 'daemon']),
   what: z.string(),
   until: z.string().optional(),
 });

@@ -26,9 +26,9 @@ export const pageSeal: Seal = seal(',\n  "checksum": "', '"\n}\n');
 
 export const sealedLine = (value: object): string => lineSeal.close(JSON.stringify(value).slice(0, -1));
 
-export interface Lines {
+export interface Lines<Value = unknown> {
   /** What the sound lines at the start of the file hold. */
-  values: unknown[];
+  values: Value[];
   /** Where the last of them starts, and where it ends. */
   last: number;
   size: number;
@@ -45,14 +45,18 @@ function parsed(line: Buffer): unknown {
   }
 }
 
-export function readLines(bytes: Buffer): Lines {
-  const lines: Lines = { values: [], last: 0, size: 0, rest: 'nothing' };
+export function readLines<Value = unknown>(
+  bytes: Buffer,
+  keep: (value: unknown, line: Buffer, index: number) => Value = (value) => value as Value,
+): Lines<Value> {
+  const lines: Lines<Value> = { values: [], last: 0, size: 0, rest: 'nothing' };
   while (lines.size < bytes.length) {
     const end = bytes.indexOf('\n', lines.size) + 1;
     if (end === 0) return { ...lines, rest: 'cut' };
-    const value = parsed(bytes.subarray(lines.size, end));
+    const line = bytes.subarray(lines.size, end);
+    const value = parsed(line);
     if (value === undefined) return { ...lines, rest: end === bytes.length ? 'bad' : 'more' };
-    lines.values.push(value);
+    lines.values.push(keep(value, line, lines.values.length));
     lines.last = lines.size;
     lines.size = end;
   }

@@ -1,4 +1,4 @@
-import { codeOf, StoreUnavailable } from '../../base/errors.ts';
+import { codeOf, OUT_OF_FILES, StoreUnavailable } from '../../base/errors.ts';
 
 const MAKE_ROOM = 'The disk is full: make room on it.';
 const PERMIT = 'Give this user the right to read and write it, or choose another home with --home.';
@@ -9,7 +9,8 @@ const REMEDIES: Record<string, string> = {
   EROFS: 'The file system is read-only: make it writable, or choose another home with --home.',
   EACCES: `It is read-only or closed to this user. ${PERMIT}`,
   EPERM: `It is read-only or closed to this user. ${PERMIT}`,
-  EMFILE: 'Too many files are open: raise the limit (ulimit -n).',
+  EMFILE: OUT_OF_FILES,
+  ENFILE: OUT_OF_FILES,
   EEXIST: 'A file is where a folder must be: move it away.',
   ENOTDIR: 'A file is where a folder must be: move it away.',
 };

@@ -10,6 +10,8 @@ export interface FileStat {
   mtimeMs: number;
   ctimeMs: number;
   ino: number;
+  /** The permission bits. */
+  mode?: number;
 }
 
 export interface FolderEntry {
@@ -31,8 +33,11 @@ export interface Disk {
   chunks(path: string): AsyncIterable<Buffer>;
   /** One level. Throws EEXIST. */
   mkdir(path: string): void;
-  /** `a` appends, and makes the file if need be; `wx` makes a new one; `r+` is for `writeAt` and `truncate`. */
-  open(path: string, flags: 'a' | 'wx' | 'r+'): number;
+  /**
+   * `a` appends, and makes the file if need be; `wx` makes a new one; `r+` is for `writeAt` and `truncate`.
+   * `mode` is taken as it is, whatever the umask.
+   */
+  open(path: string, flags: 'a' | 'wx' | 'r+', mode?: number): number;
   /** Returns how many bytes it took, which may be fewer than it was given. */
   write(fd: number, bytes: Uint8Array): number;
   writeAt(fd: number, bytes: Uint8Array, position: number): number;
@@ -75,7 +80,14 @@ export const realDisk: Disk = {
     try {
       const found = fs.statSync(path, { throwIfNoEntry: false });
       if (!found) return undefined;
-      return { kind: kindOf(found), size: found.size, mtimeMs: found.mtimeMs, ctimeMs: found.ctimeMs, ino: found.ino };
+      return {
+        kind: kindOf(found),
+        size: found.size,
+        mtimeMs: found.mtimeMs,
+        ctimeMs: found.ctimeMs,
+        ino: found.ino,
+        mode: found.mode & 0o777,
+      };
     } catch (error) {
       if (codeOf(error) === 'ENOTDIR' || codeOf(error) === 'ELOOP') return undefined;
       throw error;
@@ -89,7 +101,11 @@ export const realDisk: Disk = {
   read: (path) => fs.promises.readFile(path),
   chunks: (path) => fs.createReadStream(path, { highWaterMark: 1 << 20 }),
   mkdir: (path) => fs.mkdirSync(path),
-  open: (path, flags) => fs.openSync(path, flags),
+  open(path, flags, mode) {
+    const fd = fs.openSync(path, flags, mode);
+    if (mode !== undefined && (fs.fstatSync(fd).mode & 0o777) !== mode) fs.fchmodSync(fd, mode);
+    return fd;
+  },
   write: (fd, bytes) => fs.writeSync(fd, bytes),
   writeAt: (fd, bytes, position) => fs.writeSync(fd, bytes, 0, bytes.length, position),
   truncate: (fd, size) => fs.ftruncateSync(fd, size),

@@ -36,13 +36,13 @@ export async function writeDurably(
   disk: Disk,
   path: string,
   bytes: Uint8Array,
-  options: { root: string; tag?: string; beforeRename?: () => void | Promise<void> },
+  options: { root: string; tag?: string; mode?: number; beforeRename?: () => void | Promise<void> },
 ): Promise<void> {
   const folder = dirname(path);
   const temporary = join(folder, TEMPORARY + (options.tag ?? randomBytes(8).toString('hex')));
   makeFolders(disk, folder);
   if (options.tag) disk.remove(temporary);
-  const fd = disk.open(temporary, 'wx');
+  const fd = disk.open(temporary, 'wx', options.mode);
   try {
     try {
       writeAll(disk, fd, bytes);

@@ -35,6 +35,15 @@ export interface TaskQuery {
   cursor?: string;
 }
 
+/** Which tasks a daemon wants. A sole owner gets all, whatever their type and code. */
+export interface Wanted {
+  types: string[];
+  /** Tasks that are left to other daemons, as their type and `cue.code` with a space between. */
+  codesLeft?: string[];
+  except: string[];
+  limit: number;
+}
+
 /** The sole right to write one task. One call is in flight at a time. */
 export interface Hold {
   readonly id: string;
@@ -74,15 +83,19 @@ export interface DaemonInfo {
   pid: number;
   url?: string;
   types: string[];
+  /** The `cue.code` of each type. */
+  codes?: Record<string, string>;
   startedAt: string;
   beatAt: string;
 }
 
 /** What daemons that share a store say to each other. A store with one owner has none. */
 export interface Relay {
-  /** Gives a request to the task's holder and returns its reply; undefined once no live daemon holds the task. */
-  send(id: string, request: Json): Promise<{ reply: Json } | undefined>;
-  /** Sets how this daemon answers. The handler returns undefined if it no longer holds the task. */
+  /** Those that live. */
+  daemons(): Promise<DaemonInfo[]>;
+  /** Gives a request to the task's holder, or failing that to `to`, and returns its reply; undefined if neither lives. */
+  send(id: string, request: Json, to?: string): Promise<{ reply: Json } | undefined>;
+  /** Sets how this daemon answers. The handler returns undefined if the task is not for it. */
   serve(handler: (id: string, request: Json) => Promise<{ reply: Json } | undefined>): void;
 }
 
@@ -109,20 +122,24 @@ export interface Store {
    * until a read succeeds, which makes it due.
    */
   read(id: string): Promise<Commit[] | undefined>;
+  /** Like `read`, with few commits in memory at a time. `take` also gets each one's size. False if there is no task. */
+  scan(id: string, take: (commit: Commit, bytes: number) => unknown): Promise<boolean>;
+  /** The latest snapshot, if a sound one is stored. It may be behind the journal. */
+  snapshot(id: string): Promise<Snapshot | undefined>;
   /** Newest first. A cursor that it did not issue is a RangeError. */
   list(query: TaskQuery): Promise<{ heads: Head[]; cursor: string | null }>;
   /** Holds one task, taking no place in its lane. */
   hold(id: string): Promise<Hold | 'held' | 'missing'>;
   /**
    * Holds up to `limit` runnable tasks that nobody holds, highest priority first, then oldest, within their lanes'
-   * limits. A shared store gives only tasks of `types`; a sole owner gets all. Those in `except` are passed over.
+   * limits.
    */
-  claim(want: { types: string[]; limit: number; except: string[] }): Promise<Hold[]>;
+  claim(want: Wanted): Promise<Hold[]>;
   /**
    * Up to `limit` tasks that nobody holds whose `wakeAt` has come, earliest first, and the earliest `wakeAt` after
-   * `now`. `types` and `except` as for `claim`. A task whose snapshot is behind its journal is due at once.
+   * `now`. A task whose snapshot is behind its journal is due at once.
    */
-  due(want: { now: number; types: string[]; limit: number; except: string[] }): Promise<{
+  due(want: Wanted & { now: number }): Promise<{
     ids: string[];
     next: number | null;
   }>;
@@ -135,3 +152,14 @@ export interface Store {
   /** Gives up every hold, and the store. */
   close(): Promise<void>;
 }
+
+/** A store's `read`, from its `scan`. */
+export const readBy =
+  (scan: Store['scan']): Store['read'] =>
+  async (id) => {
+    const commits: Commit[] = [];
+    return (await scan(id, (commit) => commits.push(commit))) ? commits : undefined;
+  };
+
+/** The space of entries in which daemons that share a store describe their code. It is made anew as they start. */
+export const CODES = 'codes';

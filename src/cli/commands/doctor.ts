@@ -1,12 +1,14 @@
 import { closeSync, existsSync, fdatasyncSync, openSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { systemClock } from '../../base/clock.ts';
 import { messageOf } from '../../base/errors.ts';
 import { packageVersion } from '../../base/version.ts';
 import { TEMPORARY } from '../../checkpoint/store/durable.ts';
 import { openOffline } from '../../checkpoint/store/file/offline.ts';
 import { hidePassword } from '../../checkpoint/store/postgres/url.ts';
 import { CONFIG_FILE, loadConfig } from '../../daemon/config.ts';
-import { loadTypes } from '../../runner/load-types.ts';
+import { Pool } from '../../daemon/runners/pool.ts';
+import { processLauncher } from '../../daemon/runners/process.ts';
 import { probeSandbox } from '../../tasks/agent/sandbox.ts';
 import { EXIT } from '../failure.ts';
 import { findDaemon } from '../find-daemon.ts';
@@ -36,7 +38,13 @@ const config: Check = async ({ home }) => {
   );
 };
 
-const types: Check = async ({ home }) => ok((await loadTypes(home)).map(({ name }) => name).join(', '));
+const types: Check = async ({ home }) => {
+  const { stderr } = process;
+  const pool = new Pool(processLauncher({ stdout: stderr, stderr, stdin: false }), systemClock, () => {});
+  const settings = { home, config: { timezone: 'UTC' }, pace: 0, startedAt: 0, shared: false, notifies: false };
+  const code = await pool.load(settings).finally(() => pool.close());
+  return ok([...code.types.keys()].join(', '));
+};
 
 const lock: Check = async (place) => {
   const found = await findDaemon(place, 0);
@@ -46,6 +54,10 @@ const lock: Check = async (place) => {
   if (fault) {
     const how = 'Free some space, or bring the database back. It then goes on by itself.';
     return [{ level: 'problem', what: `${daemon} cannot write its store: ${fault}`, how }];
+  }
+  if (found.health.reload?.error) {
+    const how = 'Mend that, and run `stepledger reload`. Until then, the code and the config from before go on.';
+    return [{ level: 'notice', what: `${daemon} failed to reload: ${found.health.reload.error}`, how }];
   }
   if (version && version !== packageVersion()) {
     const what = `${daemon} runs version ${version}, and this command is ${packageVersion()}.`;

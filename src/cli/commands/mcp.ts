@@ -1,4 +1,3 @@
-import { Console } from 'node:console';
 import { createLog } from '../../daemon/log.ts';
 import { serveMcpOnStdio } from '../../http/mcp/stdio.ts';
 import { type Connection, connect } from '../connect.ts';
@@ -12,8 +11,6 @@ import { fired, interruption } from '../signals.ts';
 /** Passes calls to the home's daemon. If there is none, it is that daemon for as long as its client stays. */
 export async function mcp(flags: PlaceFlags): Promise<number> {
   const place = placeOf(flags);
-  // stdout carries the protocol, so nothing that a task prints may reach it.
-  globalThis.console = new Console(process.stderr);
   const signal = interruption();
   let latest: Promise<Connection | undefined> = Promise.resolve(undefined);
 
@@ -21,7 +18,7 @@ export async function mcp(flags: PlaceFlags): Promise<number> {
     if (last?.own) return last;
     // A daemon that was there may be restarting, and taking its home would lock it out.
     const found = (await findDaemon(place)) ?? (last && (await awaitDaemon(place, signal, RESTART_PATIENCE)));
-    return found ?? connect(place, { log: createLog({ fd: 2 }) });
+    return found ?? connect(place, { log: createLog({ fd: 2 }), keepStdio: true });
   };
   // One look at a time, so that two calls cannot each start a daemon.
   const locate = async (): Promise<string> => {

@@ -1,4 +1,3 @@
-import { Console } from 'node:console';
 import { pause, systemClock } from '../../base/clock.ts';
 import { messageOf } from '../../base/errors.ts';
 import type { Log } from '../../base/log.ts';
@@ -41,7 +40,8 @@ function logTo(terminal: Terminal, id: string): Log {
     const { err, task, phase, health }: LogFields = typeof given === 'string' ? {} : given;
     const text = message ?? (typeof given === 'string' ? given : '');
     if ((colour === 'dim' && task === undefined) || (task === id && (phase || health === 'stalled'))) return;
-    terminal.print(tint(colour, err && !text.includes(messageOf(err)) ? `${text}: ${messageOf(err)}` : text));
+    const cause = err ? String((err as Error).message ?? messageOf(err)) : '';
+    terminal.print(tint(colour, text.includes(cause) ? text : `${text}: ${cause}`));
   };
   return { debug: () => {}, info: writer('dim'), warn: writer('yellow'), error: writer('red') };
 }
@@ -49,7 +49,12 @@ function logTo(terminal: Terminal, id: string): Log {
 /** A daemon that will run the task. Undefined if interrupted while waiting for one. */
 async function daemonFor({ id, flags, place, terminal, signal }: Run): Promise<Connection | undefined> {
   for (let told = false; !signal.aborted; told = true) {
-    const connection = await connect(place, { only: id, pace: flags.pace, log: logTo(terminal, id) });
+    const connection = await connect(place, {
+      only: id,
+      pace: flags.pace,
+      log: logTo(terminal, id),
+      keepStdio: flags.json,
+    });
     if (isServed({ id }, connection.health)) return connection;
     if (!told)
       terminal.print(`Another \`stepledger run\` has this home, for ${connection.health.only}. Waiting for it.`);
@@ -137,8 +142,6 @@ export async function run(type: string, flags: RunFlags): Promise<number> {
   if (before && before.type !== type && !before.blocked.some(({ reason }) => reason === 'damaged')) {
     throw misuse(`The task ${id} is of type ${before.type}, not ${type}.`, 'Name that type, or choose another --id.');
   }
-  // With --json, stdout is the task and nothing else, whatever its steps print.
-  if (flags.json) globalThis.console = new Console(process.stderr);
   const terminal = new Terminal(flags.json ? process.stderr : process.stdout);
   const run: Run = { id, type, before, flags, place, terminal, signal: interruption() };
   const progress = new Progress(terminal, place, before);

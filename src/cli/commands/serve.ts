@@ -1,4 +1,4 @@
-import { createDaemon } from '../../daemon/create-daemon.ts';
+import { processLauncher } from '../../daemon/runners/process.ts';
 import { EXIT } from '../failure.ts';
 import type { PlaceFlags } from '../flags.ts';
 import { markLoaded } from '../loaded.ts';
@@ -10,13 +10,21 @@ interface ServeFlags extends PlaceFlags {
   host: string;
   pace?: string;
   lease?: string;
+  watch?: boolean;
 }
 
-export async function serve({ port, host, pace, lease, ...flags }: ServeFlags): Promise<number> {
+export async function serve({ port, host, pace, lease, watch, ...flags }: ServeFlags): Promise<number> {
   const { home, databaseUrl, token } = placeOf(flags, { mayBeNew: true });
   // Before the start, since steps resume during it and a signal must drain those too.
   const signal = interruption();
-  const daemon = await createDaemon({ home, databaseUrl, token, port, host, pace, lease });
+  const launcher = processLauncher({ stdout: process.stdout, stderr: process.stderr, stdin: true });
+  const starting = Promise.all([import('../../daemon/start-daemon.ts'), import('../../daemon/log.ts')]).then(
+    ([{ startDaemon }, { createLog }]) =>
+      startDaemon({ home, databaseUrl, token, port, host, pace, lease, watch, log: createLog() }, launcher),
+  );
+  // A reload that fails has been logged.
+  process.on('SIGHUP', () => starting.then((daemon) => daemon.reload()).catch(() => {}));
+  const daemon = await starting;
   markLoaded();
   await Promise.race([fired(signal), fired(daemon.lost)]);
   await daemon.stop();

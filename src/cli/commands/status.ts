@@ -14,14 +14,23 @@ const WORKING_SHOWN = 200;
 
 async function overview(tasks: Tasks, place: Place, asJson: boolean): Promise<void> {
   const { health } = tasks;
-  const daemons = health?.daemons ?? [];
+  const { daemons = [], runners = [], reload } = health ?? {};
   const trouble = await findTrouble(tasks);
   const working = (await tasks.list({ phase: ['working'], limit: WORKING_SHOWN })).items;
   const latest = (await tasks.list({ limit: LATEST_SHOWN })).items;
   const home = health?.home ?? place.home;
   const terminal = new Terminal();
   if (asJson)
-    return terminal.json({ home, daemons, faults: trouble.faults, attention: trouble.tasks, working, latest });
+    return terminal.json({
+      home,
+      daemons,
+      runners,
+      reload,
+      faults: trouble.faults,
+      attention: trouble.tasks,
+      working,
+      latest,
+    });
 
   const now = Date.now();
   const section = (title: string, lines: Line[]): void => {
@@ -41,6 +50,14 @@ async function overview(tasks: Tasks, place: Place, asJson: boolean): Promise<vo
     id === health?.id && health.only ? `runs only ${health.only}` : '',
   ]);
   section('Daemons', table(rows, '  '));
+  const runnerRows = runners.map(({ pid, role, state, busySince, tasks }) => [
+    `pid ${pid}`,
+    role,
+    busySince ? tint('red', `busy since ${relative(busySince, now)}`) : state,
+    tasks.length > 3 ? `${tasks.length} tasks` : tasks.join(', '),
+  ]);
+  section('Runners', table(runnerRows, '  '));
+  section('The last reload failed', reload?.error?.split('\n').map((line) => `  ${line}`) ?? []);
   const more = trouble.tasks.length - NEEDS_SHOWN;
   section(`Needs a person (${trouble.tasks.length})`, [
     ...trouble.tasks.slice(0, NEEDS_SHOWN).flatMap((task) => describeNeeds(task, place, now)),

@@ -1,28 +1,20 @@
-// Carries out a request on a task that this daemon holds.
+// Carries out a request on a task that this runner holds.
+
+import { Refusal } from '../../base/errors.ts';
 import { isFinished } from '../../checkpoint/task-state.ts';
 import { childEnded } from '../calls/children.ts';
 import type { Request } from '../calls/host.ts';
 import { meetCode } from '../plan/code-change.ts';
 import type { HeldTask } from '../run/held-task.ts';
 import type { ActionBody, ActionName } from '../views/action-table.ts';
+import { hasActed } from '../views/ending.ts';
 import type { TaskView } from '../views/schema.ts';
-import { viewOf } from '../views/task-view.ts';
 import { complete, redo, skip } from './by-hand.ts';
+import type { Change } from './change.ts';
 import { cancel, pause, refresh, resume, retry } from './control.ts';
 import { refuse } from './refusals.ts';
 import { answer, event, lateOutcome, resolve } from './unblock.ts';
 import { add, block, claim, confirm, heartbeat } from './worker.ts';
-
-/** An action that has been found to fit. Nothing is awaited between that finding and `apply`, so of two rivals one wins. */
-export interface Change {
-  step?: string;
-  /** The task is revalidated before it goes on, and before the reply. */
-  check?: boolean;
-  /** It gets no line of its own in the history. */
-  silent?: boolean;
-  // biome-ignore lint/suspicious/noConfusingVoidType: most changes add nothing to the reply
-  apply(): Pick<TaskView, 'effect'> | void;
-}
 
 /** A handler that must look at files first returns, once it has, a function that judges the task as it is by then. */
 type Handler<Name extends ActionName> = (task: HeldTask, body: ActionBody<Name>) => Change | Promise<() => Change>;
@@ -58,13 +50,13 @@ async function act(
   const change = judged instanceof Promise ? (await judged)() : judged;
   const { by, note } = body as ActionBody<'pause'>;
   if (!change.silent) task.record({ t: 'action', action, step: change.step, by, note, request: id });
-  if (task.dormant && REOPENING.has(action)) {
-    task.dormant = false;
+  if (task.life === 'dormant' && REOPENING.has(action)) {
+    task.life = 'idle';
     meetCode(task, task.agenda);
   }
   const extra = change.apply() ?? {};
   task.advance();
-  if (change.check) await task.check();
+  if (change.check) await task.evidence.check();
   return extra;
 }
 
@@ -74,12 +66,23 @@ async function remove(task: HeldTask): Promise<void> {
       refuse(task, `${task.id} is ${task.state.phase}, and only a finished task can be deleted`);
   };
   mustBeFinished();
-  // A failed task may still have children at work, and a parent to tell.
+  const followUp = async (): Promise<void> => {
+    task.snapshots.want();
+    await task.journal.commitOrFail();
+    for (const { run } of task.followUps.owed) await run();
+  };
+  const { parent } = task.state.created;
+  if (parent !== undefined && hasActed(task.state)) {
+    await followUp();
+    if (await task.host.others.mayAskFor(parent, task.id)) {
+      const message = `${task.id} has had effects, and its parent ${parent} could make it again and repeat them.`;
+      throw new Refusal(409, message, `Retry ${parent}, or cancel or delete it first.`);
+    }
+  }
+  // A failed task may still have children at work.
   if (task.state.phase === 'failed' && [...task.state.underWay].some((step) => step.children?.size))
     cancel(task).apply();
-  task.publisher.wanted = true;
-  await task.journal.commitOrFail();
-  for (const errand of task.publisher.errands) await errand.run();
+  await followUp();
   await task.journal.commitOrFail();
   mustBeFinished();
   await task.remove();
@@ -87,7 +90,7 @@ async function remove(task: HeldTask): Promise<void> {
 
 export async function handle(task: HeldTask, request: Request): Promise<TaskView | null> {
   if (task.journal.fault) throw task.journal.fault;
-  task.publisher.settle();
+  task.snapshots.settle();
   let extra: Partial<TaskView> = {};
   switch (request.kind) {
     case 'remove':
@@ -103,9 +106,10 @@ export async function handle(task: HeldTask, request: Request): Promise<TaskView
       lateOutcome(task, request);
   }
   task.moveOn();
-  task.publisher.settle();
-  task.publisher.wanted = true;
-  const view = request.kind === 'action' ? { ...viewOf(task.state, task.agenda), ...extra } : null;
+  if (task.life === 'asking') await task.askForSlot();
+  task.snapshots.settle();
+  task.snapshots.want();
+  const view = request.kind === 'action' ? { ...task.view(), ...extra } : null;
   await task.journal.commitOrFail();
   return view;
 }

@@ -12,7 +12,7 @@ import type { Unit } from '../plan/nodes.ts';
 import type { HeldTask } from '../run/held-task.ts';
 import { summaryOf } from '../run/step-run.ts';
 import type { ActionBody } from '../views/action-table.ts';
-import type { Change } from './act.ts';
+import type { Change } from './change.ts';
 import { agendaOf, notWhile, refuse, unitOf } from './refusals.ts';
 
 const evidenceBlock = (step: StepState | undefined): Block | undefined =>
@@ -56,7 +56,7 @@ async function gather(task: HeldTask, given: NonNullable<ActionBody<'complete'>[
 
 function mustBeUnfinished(task: HeldTask, action: string, unit: Unit): void {
   const { state } = task;
-  notWhile(task, action, !task.dormant && state.control !== 'cancelled');
+  notWhile(task, action, task.life !== 'dormant' && state.control !== 'cancelled');
   const steps = statesNamed(task, unit);
   const own = state.steps.get(unit.id);
   const settled =
@@ -83,7 +83,7 @@ function finishByHand(
   const { node } = unit;
   // Its effects under way stay unknown on record, and block if the step is ever run again.
   for (const { id } of statesNamed(task, unit))
-    task.abort(id, `a person ${how === 'hand' ? 'completed' : 'skipped'} it`, false);
+    task.steps.abort(id, `a person ${how === 'hand' ? 'completed' : 'skipped'} it`, false);
   const isTurn = given !== null && typeof given === 'object' && ('again' in given || 'done' in given);
   const result = unit.turn === undefined || isTurn ? given : { done: given };
   for (const piece of evidence) {
@@ -93,7 +93,8 @@ function finishByHand(
     if ('gone' in piece) task.record({ t: 'touched', step: unit.id, file: piece.gone });
   }
   const described =
-    summary ?? (node.definition.kind === 'outside' && how === 'hand' ? summaryOf(node.definition, result) : undefined);
+    summary ??
+    (node.definition.kind === 'outside' && how === 'hand' ? summaryOf(task, node.definition, result) : undefined);
   finish(task, agendaOf(task), unit, { result, evidence, summary: described, how });
 }
 

@@ -1,10 +1,10 @@
 // Actions on the task as a whole.
 import { isFinished, openWaits } from '../../checkpoint/task-state.ts';
-import { dropStrays, versionOf } from '../plan/code-change.ts';
+import { dropRemovedSteps, versionOf } from '../plan/code-change.ts';
 import type { HeldTask } from '../run/held-task.ts';
 import { fireTimers } from '../run/timers.ts';
 import type { ActionBody } from '../views/action-table.ts';
-import type { Change } from './act.ts';
+import type { Change } from './change.ts';
 import { agendaOf, notWhile, refuse } from './refusals.ts';
 
 export function pause(task: HeldTask): Change {
@@ -25,7 +25,7 @@ export function resume(task: HeldTask): Change {
       else if (state.halt && agenda) {
         task.record({ t: 'adopted', version: versionOf(agenda.definition) });
         task.record({ t: 'unblocked', id: state.halt.id });
-        dropStrays(task, agenda);
+        dropRemovedSteps(task, agenda);
       }
       fireTimers(task);
     },
@@ -36,7 +36,7 @@ export function cancel(task: HeldTask): Change {
   notWhile(task, 'cancel', task.state.phase !== 'done' && task.state.control !== 'cancelled');
   return {
     apply() {
-      for (const id of [...task.running.keys()]) task.abort(id, 'the task was cancelled', false);
+      for (const id of [...task.steps.running.keys()]) task.steps.abort(id, 'the task was cancelled', false);
       for (const step of task.state.steps.values()) {
         for (const { name, status, key } of step.effects?.values() ?? []) {
           if (status === 'intent')
@@ -54,7 +54,7 @@ export function cancel(task: HeldTask): Change {
 
 export function retry(task: HeldTask, { step: only }: ActionBody<'retry'>): Change {
   const { state } = task;
-  notWhile(task, 'retry', !task.dormant && state.control !== 'cancelled');
+  notWhile(task, 'retry', task.life !== 'dormant' && state.control !== 'cancelled');
   const stuck = [...state.underWay].filter(
     ({ status }) =>
       status === 'failed' || status === 'retrying' || (status === 'running' && state.health === 'stalled'),
@@ -62,7 +62,7 @@ export function retry(task: HeldTask, { step: only }: ActionBody<'retry'>): Chan
   const poisoned = [...state.blocks.values()].filter(
     ({ reason }) => reason === 'crash-loop' || reason === 'no-progress',
   );
-  const ids = [...new Set([...stuck.map(({ id }) => id), ...poisoned.map(({ step }) => step)])].filter(
+  const ids = [...new Set([...task.hung, ...stuck.map(({ id }) => id), ...poisoned.map(({ step }) => step)])].filter(
     (id) => (only ?? id) === id,
   );
   if (ids.length === 0)
@@ -74,7 +74,7 @@ export function retry(task: HeldTask, { step: only }: ActionBody<'retry'>): Chan
     check: true,
     apply() {
       for (const step of ids) {
-        task.abort(step, 'a person asked for a retry');
+        task.steps.abort(step, 'a person asked for a retry');
         task.record({ t: 'retried', step });
       }
     },
@@ -83,7 +83,7 @@ export function retry(task: HeldTask, { step: only }: ActionBody<'retry'>): Chan
 
 export function refresh(task: HeldTask): Change {
   notWhile(task, 'refresh', task.state.control !== 'cancelled');
-  if (task.state.halt) agendaOf(task);
+  if (task.state.halt || task.terms.withoutCode) agendaOf(task);
   return {
     check: true,
     apply() {

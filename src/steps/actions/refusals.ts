@@ -7,10 +7,9 @@ import type { Agenda } from '../plan/agenda.ts';
 import type { Unit } from '../plan/nodes.ts';
 import { pendingOf } from '../plan/pending.ts';
 import type { HeldTask } from '../run/held-task.ts';
-import { viewOf } from '../views/task-view.ts';
 
 export function refuse(task: HeldTask, problem: string, status = 409): never {
-  const { actions } = viewOf(task.state, task.agenda);
+  const { actions } = task.view();
   const names = [...new Set(actions.map(({ action }) => action))];
   const last = task.state.actions.at(-1);
   // When two people act at once, this tells the second what the first did.
@@ -26,7 +25,8 @@ export function notWhile(task: HeldTask, action: string, fits: boolean): void {
 export function agendaOf(task: HeldTask): Agenda {
   const { agenda, state } = task;
   if (state.halt) refuse(task, state.halt.what.replace(/\.$/, ''));
-  return agenda ?? refuse(task, `This daemon does not have the task type "${state.created.type}"; ask one that does`);
+  const why = task.terms.withoutCode?.crashLoop ?? `This daemon cannot run the code of "${state.created.type}" now.`;
+  return agenda ?? refuse(task, why.replace(/\.$/, ''));
 }
 
 export function unitOf(task: HeldTask, step: string): Unit {

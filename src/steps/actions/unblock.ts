@@ -7,7 +7,7 @@ import type { Request } from '../calls/host.ts';
 import { deliverEvents } from '../calls/waits.ts';
 import type { HeldTask } from '../run/held-task.ts';
 import type { ActionBody } from '../views/action-table.ts';
-import type { Change } from './act.ts';
+import type { Change } from './change.ts';
 import { blockOf, notWhile } from './refusals.ts';
 
 function checkAnswer({ schema, id }: Block, value: Json): void {
@@ -74,6 +74,6 @@ export function lateOutcome(
   if (effect?.key !== key || effect.status === 'done') return;
   if (sent) task.record({ t: 'effect', step, name, result });
   // Only an `ask` effect is sure not to have been started again meanwhile.
-  else if (effect.ask && effect.status === 'intent' && !task.running.has(step))
+  else if (effect.ask && effect.status === 'intent' && !task.steps.running.has(step))
     task.record({ t: 'unsent', step, name });
 }

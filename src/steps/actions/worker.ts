@@ -9,7 +9,7 @@ import { type Node, STEP_LIMIT, TOO_MANY_STEPS } from '../plan/nodes.ts';
 import { workerStep } from '../plan/pending.ts';
 import type { HeldTask } from '../run/held-task.ts';
 import type { ActionBody } from '../views/action-table.ts';
-import type { Change } from './act.ts';
+import type { Change } from './change.ts';
 import { agendaOf, notWhile, refuse, unitOf } from './refusals.ts';
 
 function listOf(task: HeldTask, action: string): Node {

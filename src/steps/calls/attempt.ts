@@ -1,29 +1,16 @@
 // One run of a step's body, from its top until it returns, throws, parks or is aborted.
 
-import { Fatal } from '../../base/errors.ts';
+import { Fatal, messageOf } from '../../base/errors.ts';
 import type { Evidence } from '../../checkpoint/records.ts';
 import type { StepState } from '../../checkpoint/task-state.ts';
 import { keyOf } from '../evidence/home-files.ts';
 import type { Agenda } from '../plan/agenda.ts';
 import type { Unit } from '../plan/nodes.ts';
-import type { HeldTask } from '../run/held-task.ts';
+import type { Call, TaskInUse } from './host.ts';
+import { AttemptReads } from './reads.ts';
 
 export type Ending =
   { kind: 'done'; value: unknown } | { kind: 'failed'; error: unknown } | { kind: 'parked' } | { kind: 'aborted' };
-
-/** A call that is under way. The step cannot park before it lands, nor, if it `binds`, finish. */
-interface Call {
-  binds: boolean;
-  /** The checkpoint or effect that it was called from. */
-  within: Call | undefined;
-}
-
-export interface Scope {
-  attempt: Attempt;
-  call?: Call;
-}
-
-const READS_KEPT = 50;
 
 /** A new one each time: a shared one would keep every parked step's closures alive. */
 const never = (): Promise<never> => new Promise(() => {});
@@ -36,8 +23,7 @@ export class Attempt {
   readonly seen: Evidence[] = [];
   /** Those that came from the journal, with a call that was not run again. */
   readonly replayed = new Set<Evidence>();
-  /** The hash of each file whose bytes it was given. */
-  readonly read = new Map<string, string>();
+  readonly reads: AttemptReads;
   /** The waits that it is parked on, by name, each with a test of whether it is still open. */
   readonly parkedOn = new Map<string, () => boolean>();
   /** Called however it ends. `signal` fires only if it is cut short. */
@@ -58,11 +44,12 @@ export class Attempt {
   #replays: { order: number; release: () => void }[] = [];
 
   constructor(
-    readonly task: HeldTask,
+    readonly task: TaskInUse,
     readonly agenda: Agenda,
     readonly unit: Unit,
     readonly step: StepState,
   ) {
+    this.reads = new AttemptReads(task.state, step.id);
     this.beganAt = step.crashes > 0 && step.startedAt ? Date.parse(step.startedAt) : Date.now();
     this.ended = new Promise((resolve) => {
       this.#resolve = resolve;
@@ -71,6 +58,10 @@ export class Attempt {
 
   get over(): boolean {
     return this.#ending !== undefined;
+  }
+
+  get isBody(): boolean {
+    return !this.over;
   }
 
   get #cutShort(): boolean {
@@ -96,7 +87,7 @@ export class Attempt {
     };
     if (!this.over) {
       this.task.host.scopes
-        .run({ attempt: this }, async () => body())
+        .run({ owner: this }, async () => body())
         .then(
           (value) => returned({ kind: 'done', value }),
           (error) => returned({ kind: 'failed', error }),
@@ -111,28 +102,20 @@ export class Attempt {
     this.#reason = reason;
     this.#resolve(ending);
     for (const stop of this.onEnd) stop();
-    // The signal's listeners are the step's code: what they throw must be blamed on it, not on the daemon.
+    // The signal's listeners are the step's code: what they throw must be blamed on it, not on the runner.
     const controller = this.#controller;
-    if (controller && this.#cutShort) this.task.host.scopes.run({ attempt: this }, () => controller.abort(reason));
+    if (controller && this.#cutShort) this.task.host.scopes.run({ owner: this }, () => controller.abort(reason));
   }
 
   /** A rejection or exception that the step's code left unhandled. */
   stray(error: unknown): void {
+    const fields = { task: this.task.id, step: this.step.id };
+    if (this.over) {
+      const level = this.#cutShort ? 'debug' : 'warn';
+      this.task.host.log[level](fields, `${fields.task}: ${fields.step} left an error behind: ${messageOf(error)}`);
+    }
     if (this.#returned?.kind !== 'failed') this.#returned = { kind: 'failed', error };
     this.#landed();
-  }
-
-  /** The latest reads, to store with an effect or a question that may rest on them. */
-  readSoFar(): [string, string][] | undefined {
-    return this.read.size > 0 ? [...this.read].slice(-READS_KEPT) : undefined;
-  }
-
-  /** Those of the files that this attempt has found with other contents, and that the step did not write so itself. */
-  changedSince(read: readonly [string, string][] = []): string[] {
-    return read.flatMap(([file, then]) => {
-      const now = this.read.get(file) ?? then;
-      return now === then || this.task.state.files.get(file)?.left.get(this.step.id) === now ? [] : file;
-    });
   }
 
   claimName(name: string): void {
@@ -160,7 +143,7 @@ export class Attempt {
       throw new Fatal(`"${this.step.id}" has already ended, and can start nothing more`);
     this.#calls.add(call);
     try {
-      return await scopes.run({ attempt: this, call }, run);
+      return await scopes.run({ owner: this, call }, run);
     } finally {
       this.#calls.delete(call);
       this.#landed();

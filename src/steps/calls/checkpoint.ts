@@ -6,7 +6,7 @@ import { timeless } from '../plan/invalidate.ts';
 import type { Attempt } from './attempt.ts';
 
 async function stillHolds({ task, agenda, step, seen }: Attempt, evidence: readonly Evidence[]): Promise<boolean> {
-  const look = { state: task.state, agenda, files: task.files, now: task.now() };
+  const look = { state: task.state, agenda, files: task.files, now: task.now(), guard: task.guard };
   for (const piece of evidence) {
     // A fact that this attempt has found afresh is judged by its value, not by its age.
     const afresh = 'fact' in piece ? seen.findLast((other) => keyOf(other) === keyOf(piece)) : undefined;

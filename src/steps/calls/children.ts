@@ -1,19 +1,25 @@
 // A step's dealings with other tasks.
+
 import { randomUUID } from 'node:crypto';
-import { ChildFailed, Damaged, Fatal, Refusal } from '../../base/errors.ts';
-import { fold } from '../../checkpoint/fold/fold.ts';
+import { ChildFailed, Fatal, Refusal } from '../../base/errors.ts';
 import { fingerprint, toJson } from '../../checkpoint/json.ts';
 import type { Json } from '../../checkpoint/records.ts';
 import { isFinished, openWaits, type Wait } from '../../checkpoint/task-state.ts';
 import type { PreviousTask } from '../define/context.ts';
-import { endingOf } from '../run/follow-ups.ts';
+import type { Recorder } from '../plan/recorder.ts';
+import type { ChildEnding } from '../views/ending.ts';
 import type { Attempt } from './attempt.ts';
-import type { ChildEnding, Recorder } from './host.ts';
+import { recogniseChild } from './moved-items.ts';
 import { beginWait, knownWait, outcomeOf } from './waits.ts';
 
+const NOT_REPLACED =
+  '. It may have had effects, so a retry makes no other: to have them again, redo the step with its effects';
 const PREVIOUS_LOOKED_AT = 100;
 
-export function childEnded(task: Recorder, { child: id, result, failure, cancelled, details }: ChildEnding): void {
+export function childEnded(
+  task: Recorder,
+  { child: id, result, failure, cancelled, acted, details }: ChildEnding,
+): void {
   for (const step of task.state.steps.values()) {
     if (!step.children) continue;
     for (const { name, subject } of openWaits(step)) {
@@ -21,7 +27,13 @@ export function childEnded(task: Recorder, { child: id, result, failure, cancell
       const ending =
         failure === undefined
           ? { result }
-          : { result: `The child task ${id} ${failure}`, failed: true, cancelled, details };
+          : {
+              result: `The child task ${id} ${failure}${acted ? NOT_REPLACED : ''}`,
+              failed: true,
+              cancelled,
+              acted,
+              details,
+            };
       task.record({ t: 'ended', step: step.id, name, ...ending });
     }
   }
@@ -40,19 +52,19 @@ async function meet(
   await task.journal.commit();
   attempt.mustBeAlive();
   try {
-    await host.createChild({ ...request, priority: task.state.created.priority }, task.id);
+    await host.others.createChild({ ...request, priority: task.state.created.priority }, task.id);
   } catch (error) {
     if (!(error instanceof Refusal) || error.status >= 500) throw error;
     throw new Fatal(`The child "${wait.name}" was refused: ${error.message}. ${error.remedy}`);
   }
   const tell = (action: 'cancel' | 'retry'): Promise<unknown> =>
-    host.send(id, { kind: 'action', action, body: { by: `task ${task.id}` }, id: randomUUID() });
+    host.others.send(id, { kind: 'action', action, body: { by: `task ${task.id}` }, id: randomUUID() });
   // A cancel that came while the child was being made found nothing to cancel.
   if (task.state.control === 'cancelled') await tell('cancel');
-  const phase = (await host.store.list({ id, limit: 1 })).heads[0]?.summary.phase;
+  const phase = (await host.others.list({ id, limit: 1 })).heads[0]?.summary.phase;
   if (phase === 'failed' && step.retried) await tell('retry');
   else if (phase && isFinished(phase)) {
-    const ending = endingOf(fold((await host.store.read(id)) ?? []));
+    const ending = await host.others.endingOf(id);
     attempt.mustBeAlive();
     if (ending) childEnded(task, ending);
   }
@@ -71,9 +83,12 @@ export function child(
     const type = typeof kind === 'string' ? kind : kind?.name;
     const input = given === undefined ? {} : toJson(given, `The input of child "${name}"`);
     // The same request from the same call is the same child, so redoing the step does not repeat the child's effects.
-    const call = [task.state.created.seed, step.id, name, step.childGenerations?.get(name) ?? 0];
-    const id = `${task.id.slice(0, 60)}.${fingerprint([...call, type, input, goal]).slice(0, 12)}`;
+    const idFor = (by: string, generation: number): string =>
+      `${task.id.slice(0, 60)}.${fingerprint([task.state.created.seed, by, name, generation, type, input, goal]).slice(0, 12)}`;
+    const earlier = recogniseChild(attempt, name, idFor);
+    const id = earlier?.id ?? idFor(step.id, step.childGenerations?.get(name) ?? 0);
     const wait = knownWait(attempt, name, 'child', id) ?? beginWait(attempt, { name, on: 'child', subject: id });
+    if (!wait.ended && earlier?.ended) task.record({ t: 'ended', step: step.id, name, ...earlier.ended });
     if (!wait.ended && !wait.parked) await meet(attempt, wait, { id, type, input, goal });
     const result = await outcomeOf(attempt, wait);
     if (wait.ended?.failed) throw new ChildFailed(String(result), id, structuredClone(wait.ended.details ?? {}));
@@ -90,7 +105,7 @@ export function previous(
     let cursor: string | undefined;
     let looked = 0;
     do {
-      const page = await host.store.list({
+      const page = await host.others.list({
         type: state.created.type,
         phase: ['done'],
         limit: PREVIOUS_LOOKED_AT,
@@ -99,11 +114,7 @@ export function previous(
       for (const { id, createdAt } of page.heads.map((head) => head.summary)) {
         if (id === self || createdAt > state.createdAt) continue;
         if (++looked > PREVIOUS_LOOKED_AT) return null;
-        const commits = await host.store
-          .read(id)
-          .catch((error) => (error instanceof Damaged ? undefined : Promise.reject(error)));
-        const earlier = commits && fold(commits);
-        const found = earlier && { id, createdAt, input: earlier.created.input, result: earlier.result };
+        const found = await host.others.outcomeOf(id);
         if (found && match(found)) return found;
       }
       cursor = page.cursor ?? undefined;

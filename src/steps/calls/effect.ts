@@ -1,6 +1,7 @@
 // An effect never repeats by accident: its intent is committed before it runs, and its result after.
 
 import { Fatal, messageOf, NotSent, RetryAfter } from '../../base/errors.ts';
+import { clip } from '../../base/text.ts';
 import { copyOf, fingerprint, toJson } from '../../checkpoint/json.ts';
 import type { Json } from '../../checkpoint/records.ts';
 import type { EffectState, StepState, TaskState } from '../../checkpoint/task-state.ts';
@@ -9,6 +10,7 @@ import type { EffectOptions } from '../define/context.ts';
 import { blockUnknown, openBlock } from '../plan/blocks.ts';
 import type { Attempt } from './attempt.ts';
 import { replayEvidence } from './checkpoint.ts';
+import { recogniseEffect } from './moved-items.ts';
 import { lookUpOnce, ownerOf, takeOnce } from './once.ts';
 
 type Run = (call: { key: string; signal: AbortSignal }) => unknown;
@@ -29,7 +31,7 @@ export function effectKey(state: TaskState, step: StepState, name: string): stri
 function isOutdated({ attempt, payload }: Call, known: EffectState): boolean {
   if (!known.key) return false;
   if (payload !== undefined && known.payload !== undefined) return payload !== known.payload;
-  return known.doubted || attempt.changedSince(known.read).length > 0;
+  return known.doubted || attempt.reads.changedSince(known.reads).length > 0;
 }
 
 function parkOn(attempt: Attempt, name: string, block: string): Promise<never> {
@@ -63,7 +65,7 @@ function finished(call: Call, known: EffectState): Json | Promise<never> {
 async function settle({ attempt, name, key }: Call, sent: boolean, result: Json, from: number): Promise<void> {
   const { task, step } = attempt;
   if (attempt.over) {
-    const late = task.host.send(task.id, { kind: 'late', key, step: step.id, name, sent, result });
+    const late = task.host.others.send(task.id, { kind: 'late', key, step: step.id, name, sent, result });
     await late.catch((error) =>
       task.host.log.warn({ task: task.id }, `${task.id}: the late outcome of "${name}" was lost: ${messageOf(error)}`),
     );
@@ -102,14 +104,14 @@ async function perform(call: Call, run: Run): Promise<Json> {
   }
 
   const orphan = found?.kind === 'orphan';
-  const read = payload === undefined ? attempt.readSoFar() : undefined;
+  const reads = payload === undefined ? attempt.reads.toRecord() : undefined;
   task.record({
     t: 'intent',
     step: step.id,
     name,
     key,
     payload,
-    read,
+    ...reads,
     ask: ifUnknown === 'ask' || orphan || undefined,
     once,
   });
@@ -132,8 +134,11 @@ async function perform(call: Call, run: Run): Promise<Json> {
   let value: unknown;
   try {
     const running = Promise.resolve(run({ key, signal: attempt.signal }));
-    const landed = (): boolean => task.host.effectsInFlight.delete(key);
-    task.host.effectsInFlight.set(key, running.then(landed, landed));
+    const landed = (): boolean => task.host.effectsUnderWay.delete(key);
+    const ended = running.then(landed, landed);
+    task.host.effectsUnderWay.set(key, ended);
+    // In another runner, `ifUnknown` could look for the effect before it has arrived.
+    if (typeof ifUnknown === 'function') task.stayFor(step.effects?.get(name) as EffectState, ended);
     value = await running;
   } catch (error) {
     if (error instanceof NotSent || error instanceof RetryAfter) {
@@ -157,6 +162,23 @@ export function effect<T>(attempt: Attempt, name: string, run: Run, given: Effec
     if (once !== undefined && (typeof once !== 'string' || !once))
       throw new Fatal(`once of the effect "${name}" must be a name`);
     const payload = options.payload === undefined ? undefined : fingerprint(payloadOf(options.payload, name));
+    const moved = recogniseEffect(attempt, name, payload);
+    if (moved?.kind === 'new') task.record({ t: 'unsent', step: step.id, name, newKey: true });
+    else if (moved?.kind === 'same' && moved.effect.status === 'done') {
+      const { result, step: from, item = '' } = moved.effect;
+      task.record({ t: 'effect', step: step.id, name, result, from: [from, item] });
+    } else if (moved) {
+      const sent =
+        moved.kind === 'same'
+          ? 'was begun for this item, and may have happened'
+          : 'has happened for an item that is no longer in the list';
+      const what = `The list has changed, and its items have no key. As "${moved.effect.step}", the effect "${name}" ${sent}. Has it happened for ${clip(JSON.stringify(attempt.unit.item), 500)}?`;
+      return parkOn(
+        attempt,
+        name,
+        openBlock(task, { step: step.id, reason: 'effect-outdated', name, what, found: payload }),
+      );
+    }
     const call: Call = { attempt, name, key: effectKey(task.state, step, name), payload, options };
 
     const known = step.effects?.get(name);
@@ -164,7 +186,7 @@ export function effect<T>(attempt: Attempt, name: string, run: Run, given: Effec
     if (known?.status !== 'intent') return perform(call, run);
     if (typeof ifUnknown === 'function') {
       // An attempt that timed out may still be sending, and a look before that lands would find nothing.
-      await task.host.effectsInFlight.get(known.key);
+      await task.host.effectsUnderWay.get(known.key);
       const found = await ifUnknown({ key: known.key });
       attempt.mustBeAlive();
       if (found !== null && found !== undefined && !(typeof found === 'object' && 'result' in found)) {

@@ -1,7 +1,8 @@
 // A step's reads and writes, and the evidence that they leave.
 
+import { basename } from 'node:path';
 import { Fatal } from '../../base/errors.ts';
-import { copyOf, sha256 } from '../../checkpoint/json.ts';
+import { copyOf, fingerprint, sha256 } from '../../checkpoint/json.ts';
 import { writeDurably } from '../../checkpoint/store/durable.ts';
 import type { EvidenceCalls } from '../define/context.ts';
 import { FILE_TIME_GRAIN, type FileEvidence, factOf, stampOf } from '../evidence/home-files.ts';
@@ -32,12 +33,15 @@ export function evidenceCalls(attempt: Attempt): EvidenceCalls {
         const changed = (files.stat(file)?.ctimeMs ?? 0) >= attempt.beganAt - grain;
         const news = ![...(task.state.files.get(file)?.left.values() ?? [])].includes(hash);
         if (changed && news) task.record({ t: 'touched', step: step.id, file, sha256: hash });
+        if (!changed) attempt.reads.add(file, hash, 'seen');
         saw(attempt, piece);
         return { file, sha256: hash };
       }),
     folder: (path) =>
       attempt.call(true, async () => {
         const piece = files.folder(files.stored(path));
+        const others = piece.files.filter((file) => !task.state.files.has(file));
+        attempt.reads.add(`${piece.folder}/`, fingerprint(others), 'seen');
         attempt.seen.push(piece);
         return [...piece.files];
       }),
@@ -61,9 +65,19 @@ export function readFile(attempt: Attempt, path: string): Promise<Buffer> {
     const { files } = attempt.task;
     const { bytes, evidence } = await files.read(files.stored(path));
     saw(attempt, evidence);
-    attempt.read.set(evidence.file, evidence.sha256);
+    attempt.reads.add(evidence.file, evidence.sha256, 'given');
     return bytes;
   });
+}
+
+/** The copy is durable, and the history names it, before the file is replaced. */
+async function keepCopy(attempt: Attempt, file: string, hash: string, mode: number | undefined): Promise<void> {
+  const { task, step } = attempt;
+  const { disk, home } = task.files;
+  const copy = `state/${task.id}/kept/${hash.slice(0, 12)}-${basename(file).slice(-60)}`;
+  await writeDurably(disk, task.files.absolute(copy), await disk.read(task.files.absolute(file)), { root: home, mode });
+  attempt.mustBeAlive();
+  task.record({ t: 'remark', step: step.id, text: `What ${file} held before it was written over is kept in ${copy}` });
 }
 
 export function writeFile(attempt: Attempt, path: string, data: string | Uint8Array, editable: boolean): Promise<void> {
@@ -91,17 +105,22 @@ export function writeFile(attempt: Attempt, path: string, data: string | Uint8Ar
       });
     };
 
+    const before = files.stat(file);
     const over = (await files.hash(file))?.sha256;
     attempt.mustBeAlive();
     const own = state.files.get(file)?.own;
     if (over !== undefined && over !== hash && own && !own.includes(over)) {
       if (step.keptEdits?.get(file) === over) return written(over);
       // A step that has read the edit and writes on from it loses nothing of it.
-      if (attempt.read.get(file) !== over) {
+      if (attempt.reads.given.get(file) !== over) {
         const what = `${file} was edited after the task wrote it, and "${step.id}" is about to write it again.`;
         const id = openBlock(task, { step: step.id, reason: 'evidence', name: file, what, found: over });
         return attempt.park(`write ${file}`, () => state.blocks.has(id));
       }
+    }
+
+    if (over !== undefined && over !== hash && !state.files.get(file)?.written?.includes(over)) {
+      await keepCopy(attempt, file, over, before?.mode);
     }
 
     // The hash is committed before the rename, so that after a crash the new file is known to be the task's own.
@@ -110,7 +129,15 @@ export function writeFile(attempt: Attempt, path: string, data: string | Uint8Ar
     await writeDurably(files.disk, files.absolute(file), bytes, {
       root: files.home,
       tag: sha256(JSON.stringify([state.created.seed, step.id, file])).slice(0, 16),
-      beforeRename: () => committed.then(() => attempt.mustBeAlive()),
+      mode: before?.mode,
+      async beforeRename() {
+        await committed;
+        attempt.mustBeAlive();
+        // Someone may have saved it since it was looked at.
+        const now = files.stat(file);
+        const found = now && (!before || stampOf(now) !== stampOf(before)) ? (await files.hash(file))?.sha256 : over;
+        if (found && found !== over && found !== hash) await keepCopy(attempt, file, found, now?.mode);
+      },
     });
     written(hash);
   });

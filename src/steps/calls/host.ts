@@ -1,27 +1,18 @@
-// What a task needs from the daemon around it.
+// What a task needs from the runner around it, and through that from the daemon.
 import type { Clock } from '../../base/clock.ts';
 import type { Log } from '../../base/log.ts';
 import type { Notice } from '../../checkpoint/ledger/notice.ts';
 import type { NewTask } from '../../checkpoint/new-task.ts';
-import type { Health, JournalRecord, Json } from '../../checkpoint/records.ts';
+import type { Json } from '../../checkpoint/records.ts';
 import type { Disk } from '../../checkpoint/store/disk.ts';
-import type { Store } from '../../checkpoint/store/store.ts';
-import type { TaskState } from '../../checkpoint/task-state.ts';
-import type { Surroundings } from '../define/context.ts';
-import type { TaskDefinition } from '../define/definition.ts';
-import type { LedgerRate } from '../run/ledger-rate.ts';
+import type { Entries, Store } from '../../checkpoint/store/store.ts';
+import type { EffectState } from '../../checkpoint/task-state.ts';
+import type { PreviousTask, Surroundings } from '../define/context.ts';
+import type { HomeFiles } from '../evidence/home-files.ts';
+import type { Recorder } from '../plan/recorder.ts';
 import type { ActionName } from '../views/action-table.ts';
-import type { Scope } from './attempt.ts';
+import type { ChildEnding } from '../views/ending.ts';
 import type { Observer } from './observer.ts';
-
-/** How a child ended. */
-export type ChildEnding = {
-  child: string;
-  result: Json;
-  failure?: string;
-  cancelled?: boolean;
-  details?: Record<string, Json>;
-};
 
 /** Something for a task to do, wherever it is held. It is JSON, because it may travel to another daemon. */
 export type Request =
@@ -31,37 +22,77 @@ export type Request =
   /** The outcome of an effect that ended after its attempt had. */
   | { kind: 'late'; key: string; step: string; name: string; sent: boolean; result: Json };
 
-export interface Host {
-  readonly surroundings: Surroundings;
-  readonly store: Store;
-  readonly clock: Clock;
-  readonly disk: Disk;
-  readonly log: Log;
-  readonly pace: number;
-  readonly startedAt: number;
-  readonly observers: readonly Observer[];
-  readonly onNotice?: (notice: Notice) => Promise<void>;
-  readonly ledgerRate: LedgerRate;
-  /** By key. An effect may outlive its attempt, and its task's stay in memory. */
-  readonly effectsInFlight: Map<string, Promise<unknown>>;
-  /** Tells which attempt a piece of asynchronous code belongs to. */
-  readonly scopes: { run<T>(scope: Scope, run: () => T): T; getStore(): Scope | undefined };
-  readonly awake: { read(): number; since(): number };
-  readonly stopping: AbortSignal;
-  judge(
-    state: TaskState,
-    time: { now: number; quiet: number; stallAfter: number },
-  ): { health: Health; changesAt: number | null };
-  definitionOf(type: string): TaskDefinition | undefined;
-  /** Resolves once no other step that is suspected of killing the daemon runs. Call the result when this one ends. */
-  isolate(): Promise<() => void>;
+/** All that a task does beyond its own journal. Arguments and results are JSON. */
+export interface OtherTasks {
+  list: Store['list'];
+  getEntry: Entries['get'];
+  putEntry: Entries['put'];
   /** Makes the task unless it exists. */
   createChild(request: NewTask & { id: string }, parent: string): Promise<void>;
   send(id: string, request: Request): Promise<unknown>;
+  endingOf(id: string): Promise<ChildEnding | undefined>;
+  /** Undefined if the task is gone or damaged. */
+  outcomeOf(id: string): Promise<PreviousTask | undefined>;
+  /** Whether `parent` could yet ask for `child`, and so make it anew if it were gone. */
+  mayAskFor(parent: string, child: string): Promise<boolean>;
+  notify(notice: Notice): Promise<void>;
 }
 
-/** A task's state, and the one way to change it. */
-export interface Recorder {
-  readonly state: TaskState;
-  record(record: JournalRecord): void;
+/** A time limit on user code. The daemon keeps it too, since code that spins stops the runner's own timers. */
+export interface Deadline {
+  task?: string;
+  /** Names the code, as in `key() of "pay"`, or for a body its step. */
+  what: string;
+  ms: number;
+  /** `running`: on a callback that has the thread. `waiting`: on one that has let go of it. */
+  on: 'body' | 'running' | 'waiting';
+}
+
+/** One of a context's calls that is under way. The step cannot park before it ends, nor, if it `binds`, finish. */
+export interface Call {
+  binds: boolean;
+  /** The checkpoint or effect that it was called from. */
+  within: Call | undefined;
+}
+
+/** Whose asynchronous code is running. */
+export interface Scope {
+  owner: {
+    /** A step's body that has not ended. Nothing else may end the process. */
+    readonly isBody: boolean;
+    /** Takes an exception or a rejection that the code left unhandled. */
+    stray(error: unknown): void;
+  };
+  call?: Call;
+}
+
+export interface Host {
+  readonly surroundings: Surroundings;
+  readonly others: OtherTasks;
+  readonly clock: Clock;
+  readonly disk: Disk;
+  readonly log: Log;
+  readonly observers: readonly Observer[];
+  /** By key. An effect may outlive its attempt. */
+  readonly effectsUnderWay: Map<string, Promise<unknown>>;
+  readonly scopes: { run<T>(scope: Scope, run: () => T): T; getStore(): Scope | undefined };
+  /** The daemon knows of it when this returns. */
+  deadline(deadline: Deadline): { letGo(): void; clear(): void };
+}
+
+/** A task as its steps' calls use it. */
+export interface TaskInUse extends Recorder {
+  readonly id: string;
+  readonly host: Host;
+  readonly files: HomeFiles;
+  /** Resolves once all that is recorded so far is durable. */
+  readonly journal: { commit(): Promise<void> };
+  /** Has the ledger rewritten soon. */
+  readonly snapshots: { later(): void };
+  /** Settles what is finished, starts what can start, and commits. Call it after recording anything. */
+  moveOn(): void;
+  /** A sign of life that makes no record. */
+  progressed(): void;
+  /** Keeps the task in this runner until the effect has ended or a person has settled it. */
+  stayFor(effect: EffectState, ended: Promise<unknown>): void;
 }

@@ -1,5 +1,3 @@
-import type { Commit } from '../../checkpoint/records.ts';
-
 export interface AttemptInfo {
   id: string;
   type: string;
@@ -16,6 +14,4 @@ export interface Observer {
     info: AttemptInfo,
     run: () => Promise<Ending>,
   ): Promise<Ending>;
-  /** A commit became durable, `ms` after it was handed to the store. */
-  commit?(task: { id: string; type: string }, commit: Commit, ms: number): void;
 }

@@ -24,7 +24,7 @@ export function ownerOf({ created, createdAt }: TaskState, step: string, name: s
 
 /** Undefined if the register has no say: the owner comes back under a new key only when a person asks for that. */
 export async function lookUpOnce(host: Host, once: string, me?: Owner): Promise<OnceLookup | undefined> {
-  const entry = await host.store.entries.get(SPACE, once);
+  const entry = await host.others.getEntry(SPACE, once);
   if (!entry) return { kind: 'free', version: 0 };
   const { version } = entry;
   const value = entry.value as Once;
@@ -32,7 +32,7 @@ export async function lookUpOnce(host: Host, once: string, me?: Owner): Promise<
   if (value.status === 'done')
     return mine && value.key !== me?.key ? undefined : { kind: 'done', result: value.result ?? null };
   if (value.status === 'free' || mine) return { kind: 'free', version };
-  const [owner] = (await host.store.list({ id: value.task, limit: 1 })).heads;
+  const [owner] = (await host.others.list({ id: value.task, limit: 1 })).heads;
   const phase = owner?.summary.createdAt === value.createdAt ? owner.summary.phase : 'deleted';
   const ended = phase === 'deleted' || ((phase === 'done' || phase === 'cancelled') && owner?.cue.wakeAt === null);
   // If the owner has published its outcome since the entry was read, the version is out of date and taking it fails.
@@ -45,17 +45,17 @@ export async function onceIsOpen(host: Host, once: string): Promise<boolean> {
 
 /** Always writes, even over its own claim, so that a release which is under way fails its version check. */
 export function takeOnce(host: Host, once: string, version: number, me: Owner): Promise<boolean> {
-  return host.store.entries.put(SPACE, once, { ...me, status: 'open' }, version);
+  return host.others.putEntry(SPACE, once, { ...me, status: 'open' }, version);
 }
 
 /** Copies the effect's outcome to the register, if the claim there is this effect's. */
 export async function publishOnce(host: Host, effect: EffectState): Promise<void> {
   const { once = '' } = effect;
   for (;;) {
-    const entry = await host.store.entries.get(SPACE, once);
+    const entry = await host.others.getEntry(SPACE, once);
     const value = entry?.value as Once | undefined;
     if (!entry || value?.status !== 'open' || value.key !== effect.key || effect.status === 'intent') return;
     const outcome = { ...value, status: effect.status === 'done' ? 'done' : 'free', result: effect.result };
-    if (await host.store.entries.put(SPACE, once, outcome, entry.version)) return;
+    if (await host.others.putEntry(SPACE, once, outcome, entry.version)) return;
   }
 }

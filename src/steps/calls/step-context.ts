@@ -33,9 +33,7 @@ function progress({ task, step, over }: Attempt, note: string | undefined): void
   if (over) return;
   task.state.updatedAt = iso(task.now());
   if (note !== undefined) task.state.progress = { step: step.id, note: clip(String(note), 300) };
-  task.publisher.moved();
-  if (task.state.health === 'stalled') task.moveOn();
-  else task.publisher.later();
+  task.progressed();
 }
 
 function turnFields(agenda: Agenda, node: Node, turn: number): object {
@@ -78,7 +76,7 @@ export function contextFor(attempt: Attempt): StepContext {
   const note = (record: JournalRecord): void => {
     if (attempt.over) return;
     task.record(record);
-    task.publisher.later();
+    task.snapshots.later();
   };
   const eager: Omit<StepContext, keyof typeof LAZY> & Source = {
     [SOURCE]: { attempt, made: {} },

@@ -7,8 +7,8 @@ import type { Json, RecordOf } from '../../checkpoint/records.ts';
 import { blockOn, type Wait } from '../../checkpoint/task-state.ts';
 import type { WaitOptions } from '../define/context.ts';
 import { DEFAULT_WITHIN, openBlock } from '../plan/blocks.ts';
+import type { Recorder } from '../plan/recorder.ts';
 import type { Attempt } from './attempt.ts';
-import type { Recorder } from './host.ts';
 
 /** The step's wait of this name, if it is still about the same thing. */
 export function knownWait({ step }: Attempt, name: string, on: Wait['on'], subject?: string): Wait | undefined {
@@ -18,7 +18,7 @@ export function knownWait({ step }: Attempt, name: string, on: Wait['on'], subje
 
 export function beginWait({ task, step }: Attempt, wait: Omit<RecordOf<'wait'>, 't' | 'step'>): Wait {
   task.record({ t: 'wait', step: step.id, ...wait });
-  task.publisher.later();
+  task.snapshots.later();
   return step.waits?.get(wait.name) as Wait;
 }
 
@@ -60,7 +60,7 @@ export function ask(
     const schema = jsonSchemaOf(name, options.answer);
     const asked = knownWait(attempt, name, 'question', subject);
     // An answer does not cover a file that has changed since, unless it is the task's own, fixed by hand.
-    const known = attempt.changedSince(asked?.read).every((file) => task.state.files.get(file)?.own)
+    const known = attempt.reads.differsFrom(asked?.reads).every((file) => task.state.files.get(file)?.own)
       ? asked
       : undefined;
     let complaint = '';
@@ -76,7 +76,7 @@ export function ask(
     } else if (known && fingerprint(blockOn(step, name)?.schema) === fingerprint(schema))
       return outcomeOf(attempt, known);
     const terms = termsOf(attempt, name, options);
-    const wait = beginWait(attempt, { name, on: 'question', subject, read: attempt.readSoFar(), ...terms });
+    const wait = beginWait(attempt, { name, on: 'question', subject, ...attempt.reads.toRecord(), ...terms });
     const who = textOf(options.who, 'owner');
     openBlock(task, {
       step: step.id,

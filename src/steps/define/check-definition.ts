@@ -47,6 +47,7 @@ const typeSchema = z.strictObject({
   evidenceIn: z.array(z.string().min(1)).min(1).optional(),
   concurrency: positive.optional(),
   concurrencyKey: callable.optional(),
+  isolate: z.boolean().optional(),
 });
 
 function demand(schema: z.ZodType, value: unknown, where: string): void {

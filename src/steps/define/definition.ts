@@ -26,6 +26,8 @@ export interface TypeOptions<Parsed, Input> {
   evidenceIn?: readonly string[];
   /** How many tasks of this type work at once; with `concurrencyKey`, for each key, and then 1 by default. */
   concurrency?: number;
+  /** Gives each task a runner process of its own while it works. */
+  isolate?: boolean;
   concurrencyKey?: (input: NoInfer<Input>) => string;
 }
 

@@ -3,7 +3,7 @@ import type { Evidence } from '../../checkpoint/records.ts';
 import { blockOn, evidenceOf, type StepState } from '../../checkpoint/task-state.ts';
 import type { Agenda } from '../plan/agenda.ts';
 import { openBlock } from '../plan/blocks.ts';
-import type { Timed } from '../plan/invalidate.ts';
+import type { Recorder } from '../plan/recorder.ts';
 import type { HomeFiles } from './home-files.ts';
 import { type Finding, inspect, reasonOf } from './staleness.ts';
 
@@ -24,7 +24,7 @@ export async function evidenceNow(step: StepState, files: HomeFiles, now: number
 }
 
 /** Returns the reason, if the step is to be redone. */
-function decide(task: Timed, { step, definition, complaints }: Finding): string | undefined {
+function decide(task: Recorder, { step, definition, complaints }: Finding): string | undefined {
   const why = complaints.length > 0 ? reasonOf(complaints) : undefined;
   const block = blockOn(step, undefined);
   const asked = block?.reason === 'evidence' ? block : undefined;
@@ -50,14 +50,14 @@ function decide(task: Timed, { step, definition, complaints }: Finding): string 
 
 /** Checks the finished steps and records each verdict. Returns a line that says what was found. */
 export async function revalidate(
-  task: Timed,
+  task: Recorder,
   agenda: Agenda,
   files: HomeFiles,
   restart: boolean,
 ): Promise<{ line: string; redone: number }> {
   const { state } = task;
   const steps = state.doneCount;
-  const findings = await inspect({ state, agenda, files, now: task.now() });
+  const findings = await inspect({ state, agenda, files, now: task.now(), guard: task.guard });
   const accepted = new Map<Finding, Evidence[]>();
   for (const finding of findings) {
     const welcome = finding.complaints.length > 0 && finding.complaints.every(({ kind }) => kind === 'welcome');

@@ -1,11 +1,14 @@
 // Whether a finished step still holds. Nothing here changes the task.
+
+import { setTimeout as delay } from 'node:timers/promises';
 import { parseDuration } from '../../base/duration.ts';
-import { messageOf } from '../../base/errors.ts';
+import { isOutOfFiles, messageOf, StrayError, TimedOut } from '../../base/errors.ts';
 import { copyOf } from '../../checkpoint/json.ts';
 import type { Evidence } from '../../checkpoint/records.ts';
 import { evidenceOf, type StepState, type TaskState } from '../../checkpoint/task-state.ts';
 import type { StepDefinition } from '../define/definition.ts';
 import type { Agenda } from '../plan/agenda.ts';
+import type { Guard } from '../plan/recorder.ts';
 import type { FileEvidence, HomeFiles } from './home-files.ts';
 
 const VERIFY_TIMEOUT = 60_000;
@@ -22,6 +25,7 @@ export interface Inspection {
   agenda: Agenda;
   files: HomeFiles;
   now: number;
+  guard: Guard;
 }
 
 /** What this step and those after it left at the path. */
@@ -96,6 +100,8 @@ export async function checkPiece(
     const expired = piece.until !== undefined && Date.parse(piece.until) <= look.now;
     return expired ? { kind: 'changed', why: `the fact "${piece.fact}" expired at ${piece.until}` } : undefined;
   } catch (error) {
+    // That says nothing about the evidence, and passes.
+    if (isOutOfFiles(error)) return delay(250).then(() => checkPiece(look, step, piece, tries));
     if (tries > 1) return checkPiece(look, step, piece, tries - 1);
     return { kind: 'unchecked', why: `it could not be checked: ${messageOf(error)}` };
   }
@@ -110,24 +116,21 @@ async function checkVerify(
   const { outcome } = step;
   // A person's result need not have the shape that verify() expects.
   if (!verify || !outcome || outcome.how === 'skipped' || (outcome.how && kind !== 'outside')) return undefined;
-  let timer: NodeJS.Timeout | undefined;
   let why: string;
+  let verdictKind: Complaint['kind'] = 'changed';
   try {
-    const verdict = await Promise.race([
-      verify({ result: copyOf(outcome.result), input: copyOf(look.state.created.input), home: look.files.home }),
-      new Promise<string>((resolve) => {
-        const limit = Math.min(parseDuration(timeout ?? VERIFY_TIMEOUT), 60 * VERIFY_TIMEOUT);
-        timer = setTimeout(resolve, limit, 'verify() did not answer in time');
-      }),
-    ]);
+    const given = { result: copyOf(outcome.result), input: copyOf(look.state.created.input), home: look.files.home };
+    const limit = Math.min(parseDuration(timeout ?? VERIFY_TIMEOUT), 60 * VERIFY_TIMEOUT);
+    const verdict = await look.guard(`verify() of "${step.id}"`, () => verify(given), limit);
     if (verdict === true) return undefined;
     why = typeof verdict === 'string' && verdict ? verdict : `verify() returned ${verdict}`;
   } catch (error) {
-    why = `verify() threw: ${messageOf(error)}`;
-  } finally {
-    clearTimeout(timer);
+    if (isOutOfFiles(error)) return delay(250).then(() => checkVerify(look, step, definition));
+    // An error from the side is no verdict.
+    if (error instanceof StrayError) verdictKind = 'unchecked';
+    why = error instanceof TimedOut ? 'verify() did not answer in time' : `verify() threw: ${messageOf(error)}`;
   }
-  return step.accepted?.why.includes(why) ? undefined : { kind: 'changed', why };
+  return step.accepted?.why.includes(why) ? undefined : { kind: verdictKind, why };
 }
 
 export interface Finding {

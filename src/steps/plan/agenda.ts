@@ -1,11 +1,12 @@
 // What runs next. It does no I/O: it reads the state, and says through records what follows from it.
 
-import { fingerprint } from '../../checkpoint/json.ts';
+import { fingerprint, measureList } from '../../checkpoint/json.ts';
 import type { Json } from '../../checkpoint/records.ts';
 import type { StepState } from '../../checkpoint/task-state.ts';
 import type { TaskDefinition } from '../define/definition.ts';
-import { outdate, outdateDependents, statesOf, substance, type Timed } from './invalidate.ts';
+import { outdate, outdateDependents, statesOf, substance } from './invalidate.ts';
 import { buildNodes, dependsOn, expand, type Node, STEP_LIMIT, TOO_MANY_STEPS, turnOf, type Unit } from './nodes.ts';
+import type { Recorder } from './recorder.ts';
 
 type Turn = { again?: Json; done?: Json };
 
@@ -30,9 +31,11 @@ export class Agenda {
 
   constructor(
     readonly definition: TaskDefinition,
-    private readonly task: Timed,
+    private readonly task: Recorder,
+    /** The longest JSON that the store takes as a task's result. */
+    private readonly longestResult = Number.POSITIVE_INFINITY,
   ) {
-    this.#byName = buildNodes(definition, task.state.created.input);
+    this.#byName = buildNodes(definition, task);
     this.nodes = [...this.#byName.values()];
     this.composites = this.nodes.filter((node) => node.definition.kind !== 'step' || node.omitted);
     this.outside = this.composites.find((node) => node.definition.kind === 'outside' && !node.omitted);
@@ -145,7 +148,7 @@ export class Agenda {
       if (!node.fault?.startsWith('when()')) node.fault = undefined;
       node.items = node.itemsById = undefined;
       const fromInput = step.kind === 'outside' || (step.kind === 'each' && typeof step.over !== 'string');
-      if (fromInput) expand(node, this.task.state, this.resultOf);
+      if (fromInput) expand(node, this.task, this.resultOf);
     }
     for (const node of this.nodes) if (node.index === 0 || node.needs?.length === 0) this.#open(node);
   }
@@ -170,7 +173,10 @@ export class Agenda {
     const { kind, name } = node.definition;
     const whole = this.#whole(node);
     if (whole?.status === 'done') {
-      return whole.blockers === 0 && (kind === 'step' || this.#close(node, substance(whole.outcome), () => false));
+      return (
+        whole.blockers === 0 &&
+        (kind === 'step' || this.#close(node, fingerprint(substance(whole.outcome)), () => false))
+      );
     }
     const finished = kind === 'loop' ? this.#turnsFinished(node) : kind !== 'step' && this.#itemsFinished(node);
     if (node.fault !== undefined && whole?.status !== 'failed')
@@ -181,15 +187,19 @@ export class Agenda {
   #itemsFinished(node: Node): boolean {
     const { steps } = this.task.state;
     if (!node.items && node.fault === undefined) {
-      expand(node, this.task.state, this.resultOf);
+      expand(node, this.task, this.resultOf);
       if (node.fault === undefined) this.#reconcile(node);
     }
     const { items } = node;
     if (!items || node.fault !== undefined) return false;
     while (node.finishedTo < items.length && stands(steps.get(items[node.finishedTo]?.id ?? ''))) node.finishedTo++;
     if (node.finishedTo < items.length) return false;
-    const yields = items.map(({ id }) => [id, substance(steps.get(id)?.outcome)]);
-    return this.#close(node, yields, (step) => node.itemsById?.has(step.id) ?? false);
+    const { hash, length } = measureList(items.map(({ id }) => [id, substance(steps.get(id)?.outcome) as Json]));
+    if (length > this.longestResult && this.nodes.findLast(({ omitted }) => !omitted) === node) {
+      node.fault = `The results of "${node.definition.name}" come to ${Math.round(length / 2 ** 20)} MiB, too much to be the task's result. Add a last step that returns less, and retry.`;
+      return false;
+    }
+    return this.#close(node, hash, (step) => node.itemsById?.has(step.id) ?? false);
   }
 
   /** Brings what is on record into line with a list that may have changed. */
@@ -214,7 +224,11 @@ export class Agenda {
       if ('done' in turn) {
         const last = node.finishedTo + 1;
         const outcome = this.task.state.steps.get(turnOf(node, last).id)?.outcome;
-        return this.#close(node, substance(outcome), (step) => Number(step.id.slice(name.length + 1)) <= last);
+        return this.#close(
+          node,
+          fingerprint(substance(outcome)),
+          (step) => Number(step.id.slice(name.length + 1)) <= last,
+        );
       }
       node.finishedTo++;
     }
@@ -225,14 +239,13 @@ export class Agenda {
   }
 
   /** An `each` or `loop` is finished. If it had finished before with another yield, its dependents are outdated. */
-  #close(node: Node, yields: unknown, belongs: (step: StepState) => boolean): true {
+  #close(node: Node, hash: string, belongs: (step: StepState) => boolean): true {
     const { name } = node.definition;
     const byHand = this.#whole(node)?.status === 'done';
     for (const step of statesOf(this.task, node)) {
       const kept = byHand ? step.status === 'done' : belongs(step);
       if (!kept) this.#drop(step, `"${name}" has finished without it`);
     }
-    const hash = fingerprint(yields);
     const before = this.task.state.closed.get(name);
     if (before !== hash) this.task.record({ t: 'closed', step: name, print: hash });
     if (before !== hash && before !== undefined) outdateDependents(this.task, this.nodes, node);

@@ -1,12 +1,13 @@
 // Whether the code that is loaded now can carry a stored task on.
 
 import { fingerprint } from '../../checkpoint/json.ts';
-import type { StepState, TaskState } from '../../checkpoint/task-state.ts';
+import type { StepState } from '../../checkpoint/task-state.ts';
+import { stopsStep } from '../../checkpoint/task-state.ts';
 import type { TaskDefinition } from '../define/definition.ts';
 import type { Agenda } from './agenda.ts';
 import { openBlock } from './blocks.ts';
-import type { Timed } from './invalidate.ts';
 import { expand, type Node } from './nodes.ts';
+import type { Recorder } from './recorder.ts';
 
 export const versionOf = ({ version }: TaskDefinition): string | undefined =>
   version === undefined ? undefined : String(version);
@@ -20,15 +21,16 @@ export function codeOf(definition: TaskDefinition): string {
 }
 
 /** Steps on record that the code no longer has. */
-function strays(state: TaskState, agenda: Agenda): StepState[] {
-  const unknown = [...state.steps.values()].filter(
+function removedSteps(task: Recorder, agenda: Agenda): StepState[] {
+  const unknown = [...task.state.steps.values()].filter(
     ({ id, status }) => status !== 'dropped' && !agenda.find(id) && !agenda.node(id),
   );
-  return unknown.concat(agenda.nodes.flatMap((node) => rekeyed(state, agenda, node)));
+  return unknown.concat(agenda.nodes.flatMap((node) => rekeyed(task, agenda, node)));
 }
 
 /** Finished items that an unchanged list no longer yields. Taking them for new items would repeat their effects. */
-function rekeyed(state: TaskState, agenda: Agenda, node: Node): StepState[] {
+function rekeyed(task: Recorder, agenda: Agenda, node: Node): StepState[] {
+  const { state } = task;
   if (node.definition.kind !== 'each' || node.omitted) return [];
   const { name, over } = node.definition;
   const list = typeof over === 'string' ? state.steps.get(over) : undefined;
@@ -38,31 +40,40 @@ function rekeyed(state: TaskState, agenda: Agenda, node: Node): StepState[] {
     ?.members.filter(({ status, place }) => status === 'done' && place > (list?.place ?? -1));
   if (!finished?.length) return [];
   const listed = { ...node };
-  if (!listed.items) expand(listed, state, agenda.resultOf);
+  if (!listed.items) expand(listed, task, agenda.resultOf);
   return finished.filter(({ id }) => listed.itemsById?.has(id) === false);
 }
 
-function objection(state: TaskState, agenda: Agenda | undefined): { step?: string; what: string } | undefined {
+/** Without such a step the task would go on as if nobody had been asked, or as if nothing had been sent. */
+const hasReachedOut = ({ waits, effects, blocks }: StepState): boolean =>
+  Boolean(waits?.size || effects?.size || [...(blocks ?? [])].some((block) => !stopsStep(block)));
+
+function objection(task: Recorder, agenda: Agenda | undefined): { step?: string; what: string } | undefined {
+  const { state } = task;
   const { type } = state.created;
   if (!agenda)
     return {
-      what: `The task type "${type}" is not loaded. Put its file back in tasks/ and restart, or cancel the task.`,
+      what: `The task type "${type}" is not loaded. Put its file back in tasks/ and reload, or cancel the task.`,
     };
   const version = versionOf(agenda.definition);
-  const remedy = 'Put the old code back and restart, or resume with the new.';
+  const remedy = 'Put the old code back and reload, or resume with the new.';
   if (version !== state.version) {
     return {
       what: `The task was made by version ${state.version ?? '(none)'} of "${type}", and ${version ?? '(none)'} is loaded. ${remedy}`,
     };
   }
-  const lost = strays(state, agenda).find(({ status }) => status === 'done');
-  return lost && { step: lost.id, what: `"${type}" no longer has the finished step "${lost.id}". ${remedy}` };
+  const lost = removedSteps(task, agenda).find((step) => step.status === 'done' || hasReachedOut(step));
+  const which =
+    lost?.status === 'done'
+      ? `the finished step "${lost.id}"`
+      : `the step "${lost?.id}", which has asked, waited or acted`;
+  return lost && { step: lost.id, what: `"${type}" no longer has ${which}. ${remedy}` };
 }
 
 /** Raises or clears `code-changed`. When the code fits, unfinished steps that it no longer has are dropped. */
-export function meetCode(task: Timed, agenda: Agenda | undefined): void {
+export function meetCode(task: Recorder, agenda: Agenda | undefined): void {
   const { state } = task;
-  const found = objection(state, agenda);
+  const found = objection(task, agenda);
   if (state.halt && state.halt.what !== found?.what) task.record({ t: 'unblocked', id: state.halt.id });
   if (found && !state.halt) {
     const [underWay] = state.underWay;
@@ -72,10 +83,10 @@ export function meetCode(task: Timed, agenda: Agenda | undefined): void {
       what: found.what,
     });
   }
-  if (!found && agenda) dropStrays(task, agenda);
+  if (!found && agenda) dropRemovedSteps(task, agenda);
 }
 
-export function dropStrays(task: Timed, agenda: Agenda): void {
-  for (const { id } of strays(task.state, agenda))
+export function dropRemovedSteps(task: Recorder, agenda: Agenda): void {
+  for (const { id } of removedSteps(task, agenda))
     task.record({ t: 'dropped', step: id, why: 'the code no longer has it' });
 }

@@ -3,12 +3,15 @@
 import { fingerprint } from '../../checkpoint/json.ts';
 import type { Evidence, RecordOf } from '../../checkpoint/records.ts';
 import { evidenceOf, type Outcome, type StepState } from '../../checkpoint/task-state.ts';
-import type { Recorder } from '../calls/host.ts';
-import type { Agenda } from './agenda.ts';
 import { openBlock } from './blocks.ts';
 import { dependsOn, type Node, type Unit } from './nodes.ts';
+import type { Recorder } from './recorder.ts';
 
-export type Timed = Recorder & { now(): number };
+/** The declared steps, and their order. */
+interface Graph {
+  nodes: Node[];
+  isLater(one: StepState, other: StepState): boolean;
+}
 
 export function timeless(piece: Evidence): unknown {
   if ('file' in piece) return ['file', piece.file, piece.sha256];
@@ -30,7 +33,7 @@ export function statesOf({ state }: Recorder, node: Node): StepState[] {
 }
 
 /** Reopens a step because what it is given has changed. */
-export function outdate(task: Timed, node: Node, step: StepState, why: string): void {
+export function outdate(task: Recorder, node: Node, step: StepState, why: string): void {
   if (step.blank || (step.status === 'done' && step.outcome?.how === 'skipped')) return;
   if (step.status === 'done' && step.outcome?.how === 'hand' && node.definition.kind !== 'outside') {
     // What the person did may have reached the outside world, so the step must not do it again unasked.
@@ -41,7 +44,7 @@ export function outdate(task: Timed, node: Node, step: StepState, why: string): 
   task.record({ t: 'reopened', step: step.id, why, cause: 'needs' });
 }
 
-export function outdateDependents(task: Timed, nodes: Iterable<Node>, changed: Node): void {
+export function outdateDependents(task: Recorder, nodes: Iterable<Node>, changed: Node): void {
   const { name } = changed.definition;
   for (const node of nodes) {
     if (!dependsOn(node, changed)) continue;
@@ -54,7 +57,7 @@ export function outdateDependents(task: Timed, nodes: Iterable<Node>, changed: N
 }
 
 /** A redone step has put back its own version of a file, so a later step that had replaced that version must too. */
-function rewriteLater({ state, record }: Recorder, agenda: Agenda, step: StepState): void {
+function rewriteLater({ state, record }: Recorder, agenda: Graph, step: StepState): void {
   for (const piece of evidenceOf(step)) {
     if (!('file' in piece) || !piece.origin) continue;
     for (const [id, left] of state.files.get(piece.file)?.left ?? []) {
@@ -67,8 +70,8 @@ function rewriteLater({ state, record }: Recorder, agenda: Agenda, step: StepSta
 
 /** Records a step's outcome, and in the same commit reopens what an earlier, different outcome had led to. */
 export function finish(
-  task: Timed,
-  agenda: Agenda,
+  task: Recorder,
+  agenda: Graph,
   unit: Unit,
   done: Omit<RecordOf<'done'>, 't' | 'step' | 'item'>,
 ): void {

@@ -5,6 +5,7 @@ import { copyOf, fingerprint, toJson } from '../../checkpoint/json.ts';
 import type { Json } from '../../checkpoint/records.ts';
 import type { TaskState } from '../../checkpoint/task-state.ts';
 import type { StepDefinition, TaskDefinition } from '../define/definition.ts';
+import type { Recorder } from './recorder.ts';
 
 export const STEP_LIMIT = 1_000_000;
 export const TOO_MANY_STEPS = 'A task is limited to a million steps. Hand part of the work to child tasks.';
@@ -40,10 +41,12 @@ export interface Unit {
   item?: Json;
   /** A hash of the item, unless its key already is the item. */
   hash?: string;
+  /** It is named by its place in the list, so another item may come to have its name. */
+  byPlace?: boolean;
   turn?: number;
 }
 
-export function buildNodes(definition: TaskDefinition, input: Json): Map<string, Node> {
+export function buildNodes(definition: TaskDefinition, { state, guard }: Recorder): Map<string, Node> {
   const nodes = new Map<string, Node>();
   for (const step of definition.steps) {
     const list = step.kind === 'each' && typeof step.over === 'string' ? [step.over] : [];
@@ -60,7 +63,8 @@ export function buildNodes(definition: TaskDefinition, input: Json): Map<string,
       triedTo: 0,
     };
     try {
-      node.omitted = step.when !== undefined && !step.when(copyOf(input));
+      const { when, name } = step;
+      node.omitted = when !== undefined && !guard(`when() of "${name}"`, () => when(copyOf(state.created.input)));
     } catch (error) {
       node.fault = `when() threw: ${messageOf(error)}`;
     }
@@ -84,34 +88,48 @@ function workerSteps(names: readonly string[], state: TaskState): string[] {
   return all;
 }
 
-function unitsOf(node: Node, state: TaskState, resultOf: (name: string) => Json): Unit[] {
+function unitsOf(node: Node, { state, guard }: Recorder, resultOf: (name: string) => Json): Unit[] {
   const step = node.definition;
   const { input } = state.created;
-  if (step.kind === 'outside') return workerSteps(step.steps(copyOf(input)), state).map((id) => ({ id, node }));
+  if (step.kind === 'outside') {
+    const names = guard(`steps() of "${step.name}"`, () => [...step.steps(copyOf(input))]);
+    return workerSteps(names, state).map((id) => ({ id, node }));
+  }
   if (step.kind !== 'each') return [];
   const { over, key } = step;
   // A list that was skipped or left out is null, and has no items.
-  const list = (typeof over === 'string' ? resultOf(over) : toJson(over(copyOf(input)), 'The list')) ?? [];
+  const list =
+    (typeof over === 'string'
+      ? resultOf(over)
+      : guard(`over() of "${step.name}"`, () => toJson(over(copyOf(input)), 'The list'))) ?? [];
   if (!Array.isArray(list)) {
     throw new Fatal(`${typeof over === 'string' ? `The result of "${over}"` : 'What over() returns'} must be a list`);
   }
   if (list.length + state.steps.size - (state.groups.get(step.name)?.members.length ?? 0) > STEP_LIMIT) {
     throw new Fatal(`"${step.name}" has ${list.length} items. ${TOO_MANY_STEPS}`);
   }
+  const keys = key && guard(`key() of "${step.name}"`, () => list.map((item, index) => key(copyOf(item), index)));
   return list.map((item, index) => {
     const plain = typeof item === 'string' || typeof item === 'number';
-    const name = key ? key(copyOf(item), index) : plain ? item : index;
+    const name = keys ? keys[index] : plain ? item : index;
     if (typeof name !== 'string' && typeof name !== 'number') {
       throw new Fatal(`key() must return text or a number, and gave ${typeof name} for item ${index}`);
     }
-    return { id: `${step.name}[${name}]`, node, item, hash: name === item ? undefined : fingerprint(item) };
+    const hash = name === item ? undefined : fingerprint(item);
+    return {
+      id: `${step.name}[${name}]`,
+      node,
+      item,
+      hash,
+      byPlace: hash !== undefined && String(name) === String(index),
+    };
   });
 }
 
 /** Sets the node's items, or its fault. */
-export function expand(node: Node, state: TaskState, resultOf: (name: string) => Json): void {
+export function expand(node: Node, task: Recorder, resultOf: (name: string) => Json): void {
   try {
-    const items = unitsOf(node, state, resultOf);
+    const items = unitsOf(node, task, resultOf);
     const byId = new Map<string, Unit>();
     for (const unit of items) {
       if (byId.has(unit.id))

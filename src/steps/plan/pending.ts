@@ -1,4 +1,5 @@
 // The known unfinished steps, in order.
+
 import type { Pending } from '../../checkpoint/ledger/ledger-of.ts';
 import type { TaskState } from '../../checkpoint/task-state.ts';
 import type { Agenda } from './agenda.ts';

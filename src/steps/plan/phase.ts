@@ -23,7 +23,7 @@ export function phaseOf(state: TaskState, agenda: Agenda | undefined, activity: 
   if (agenda?.complete && state.blocks.size === 0) return 'done';
   if (state.control === 'paused') return 'paused';
   if (state.halt) return 'blocked';
-  // Another daemon has the type, and will work out the rest.
+  // A runner that has the code will work out the rest.
   if (!agenda) return state.blocks.size > 0 ? 'blocked' : 'queued';
   if (activity.running) return 'working';
   if (activity.startable) return activity.hasSlot ? 'working' : 'queued';

@@ -1,74 +1,73 @@
-// A task while this daemon holds it. It stays in memory only for as long as something is happening to it.
-
+// A task while a runner holds it. It stays in memory only for as long as something is happening to it.
 import { messageOf } from '../../base/errors.ts';
+import { type Pending, pendingSince, SHOWN } from '../../checkpoint/ledger/ledger-of.ts';
 import type { JournalRecord } from '../../checkpoint/records.ts';
-import type { Hold } from '../../checkpoint/store/store.ts';
-import type { TaskState } from '../../checkpoint/task-state.ts';
-import type { Host } from '../calls/host.ts';
+import type { EffectState, TaskState } from '../../checkpoint/task-state.ts';
+import { guardFor } from '../calls/guard.ts';
+import type { TaskDefinition } from '../define/definition.ts';
 import { HomeFiles } from '../evidence/home-files.ts';
-import { revalidate } from '../evidence/revalidate.ts';
 import { Agenda } from '../plan/agenda.ts';
-import { blockPoison, blockUnfinishedEffects } from '../plan/blocks.ts';
-import type { Node } from '../plan/nodes.ts';
+import { blockUnfinishedEffects } from '../plan/blocks.ts';
 import { pendingOf } from '../plan/pending.ts';
 import type { Activity } from '../plan/phase.ts';
+import type { Guard } from '../plan/recorder.ts';
+import type { TaskView } from '../views/schema.ts';
+import { viewOf } from '../views/task-view.ts';
+import { EvidenceCheck } from './evidence-check.ts';
+import { FollowUps } from './follow-ups.ts';
 import { JournalWriter } from './journal-writer.ts';
-import { Publisher } from './publisher.ts';
-import { StepRun } from './step-run.ts';
-
-export interface Keeper {
-  /** Gives the task a slot, if one is free for it. */
-  admit(task: HeldTask): boolean;
-  /** The task wants nothing more of this daemon; with an error, because it could not commit. */
-  rest(task: HeldTask, error?: unknown): void;
-}
+import type { Holder, Life, RunHost, Task, Terms } from './life.ts';
+import { RunningSteps } from './running-steps.ts';
+import { Snapshots } from './snapshots.ts';
+import { Standing } from './standing.ts';
 
 const PROGRESS: ReadonlySet<JournalRecord['t']> = new Set(['started', 'done', 'checkpoint', 'effect', 'progress']);
 
-export class HeldTask {
+export class HeldTask implements Task {
   readonly id: string;
-  readonly agenda: Agenda | undefined;
+  readonly guard: Guard;
   readonly files: HomeFiles;
+  readonly agenda: Agenda | undefined;
   readonly journal: JournalWriter;
-  readonly publisher: Publisher;
-  readonly running = new Map<string, StepRun>();
-  hasSlot = false;
-  /** A step's body has run, so memory may know something that the journal does not. */
-  hasWorked = false;
-  /** It has been given back, and must not be used. */
-  closed = false;
-  /** A done task is left exactly as it is, whatever the code has become, until a person reopens it. */
-  dormant: boolean;
-  /** It was last run before this daemon started, or by one that went away mid-task. */
-  restarted = false;
-  resultMayDiffer = false;
-  #trusted = false;
-  #checks: Promise<void> = Promise.resolve();
-  #checking = 0;
+  readonly steps: RunningSteps = new RunningSteps(this);
+  readonly evidence: EvidenceCheck = new EvidenceCheck(this);
+  readonly followUps: FollowUps = new FollowUps(this);
+  readonly standing: Standing;
+  readonly snapshots: Snapshots;
+  life: Life;
+  /** Its `wakeWhen`s are being asked. */
+  polling = false;
+  /** Steps that had stalled when their runner was ended, until the task moves on: the `retry` that ended it is for them. */
+  readonly hung = new Set<string>();
+  readonly #staysFor = new Set<EffectState>();
+  #asking: Promise<void> | undefined;
   #users = 0;
-  #onErrands = false;
-  #cancelPace: (() => void) | undefined;
   #revision: number;
-  readonly #busy = new Map<Node, number>();
 
   constructor(
     readonly state: TaskState,
-    readonly hold: Hold,
-    readonly host: Host,
-    /** The hash of the type's code, or empty. */
-    readonly code: string,
-    private readonly keeper: Keeper,
+    readonly terms: Terms,
+    readonly host: RunHost,
+    private readonly holder: Holder,
+    type: { definition: TaskDefinition; code: string } | undefined,
   ) {
     this.id = state.created.id;
-    this.dormant = state.phase === 'done' || state.phase === 'cancelled';
+    this.life = state.phase === 'done' || state.phase === 'cancelled' ? 'dormant' : terms.slot ? 'working' : 'idle';
     this.#revision = state.revision;
+    this.guard = guardFor(host, this.id);
     this.files = new HomeFiles(host.surroundings.home, host.disk);
-    const definition = host.definitionOf(state.created.type);
-    this.agenda = definition && new Agenda(definition, this);
-    this.publisher = new Publisher(this);
-    this.journal = new JournalWriter(state, hold, host, {
-      seal: (records) => this.publisher.seal(records),
-      patient: () => this.hasWorked,
+    this.agenda = type && new Agenda(type.definition, this, host.longestResult);
+    this.standing = new Standing(this);
+    this.snapshots = new Snapshots(this, this.standing, this.followUps, type?.code ?? '');
+    let report: ReturnType<Standing['report']> = { moved: false };
+    this.journal = new JournalWriter(state, host, {
+      seal: (records) => {
+        const snapshot = this.snapshots.seal(records);
+        if (snapshot || records.length > 0) report = this.standing.report();
+        return snapshot;
+      },
+      save: (commit, snapshot) => holder.save({ commit, snapshot, ...report }),
+      patient: () => this.steps.hasWorked,
       drained: () => this.#rest(),
       broke: (error) => this.#close(error),
     });
@@ -77,20 +76,15 @@ export class HeldTask {
   now = (): number => this.host.clock.now();
 
   record = (record: JournalRecord): void => {
-    if (record.t === 'reopened' || record.t === 'dropped') this.abort(record.step, record.why);
-    else if (PROGRESS.has(record.t)) this.publisher.moved();
-    // Whatever ends a wait picks the task up again, and its evidence may have aged meanwhile.
-    const woken = record.t === 'woke' || record.t === 'ended';
-    if (woken && !this.running.has(record.step)) this.#trusted = false;
+    if (record.t === 'reopened' || record.t === 'dropped') this.steps.abort(record.step, record.why);
+    else if (PROGRESS.has(record.t)) this.standing.moved();
+    if ((record.t === 'woke' || record.t === 'ended') && !this.steps.running.has(record.step)) this.evidence.doubt();
     this.journal.record(record);
-    if (record.t === 'dropped' && this.state.phase === 'done') this.resultMayDiffer = true;
-    if (record.t === 'reopened') {
-      const step = this.state.steps.get(record.step);
-      if (step) blockUnfinishedEffects(this, step, 'its step was reopened');
-    }
+    if (record.t === 'dropped' && this.state.phase === 'done') this.standing.resultMayDiffer = true;
+    const reopened = record.t === 'reopened' && this.state.steps.get(record.step);
+    if (reopened) blockUnfinishedEffects(this, reopened, 'its step was reopened');
   };
 
-  /** Keeps the task in memory while `run` uses it, and then lets it go on. */
   async use<T>(run: () => Promise<T> | T): Promise<T> {
     this.#users++;
     try {
@@ -101,177 +95,131 @@ export class HeldTask {
     }
   }
 
-  /** Settles what is finished, starts what can start, and commits. Call it after recording anything. */
   moveOn(): void {
-    if (this.closed) return;
+    if (this.life === 'closed') return;
+    if (this.hung.size > 0) this.hung.clear();
     this.advance();
-    const endsUnchecked = this.agenda?.complete && !this.#trusted && this.state.phase !== 'done';
-    if (endsUnchecked && this.#moving() && !this.checking) this.#checkFirst();
-    else if (this.mayStart() && this.#startable()) {
-      this.hasSlot ||= this.keeper.admit(this);
-      if (this.hasSlot && this.#checking === 0 && !this.#cancelPace) this.#start();
+    const { evidence, steps } = this;
+    const endsUnchecked = this.agenda?.complete && evidence.state !== 'trusted' && this.state.phase !== 'done';
+    if (endsUnchecked && this.#moving() && !evidence.checking) evidence.begin();
+    else if (this.mayStart() && steps.startable) {
+      // The commit waits for the answer, or the task would be recorded as queued for that moment.
+      if (this.life !== 'working') return void this.askForSlot();
+      if (!evidence.checking && !steps.pacing && evidence.clearsStart()) steps.start();
     }
     this.journal.commit().catch(() => {});
+  }
+
+  /** Resolves once the task has a slot, needs none, or has been refused one. */
+  async askForSlot(): Promise<void> {
+    if (this.life === 'idle' && this.mayStart() && this.steps.startable) {
+      this.life = 'asking';
+      const answered = (granted: boolean): void => {
+        if (this.life !== 'asking') return;
+        this.life = granted ? 'working' : 'idle';
+        if (granted) this.moveOn();
+        else this.journal.commit().catch(() => {});
+      };
+      this.#asking = this.holder.askForSlot().then(answered, (error) => this.journal.abandon(error));
+    }
+    await this.#asking;
   }
 
   advance(): void {
     const { agenda, state } = this;
-    if (!agenda || this.dormant || state.halt || state.control === 'cancelled') return;
+    if (!agenda || this.life === 'dormant' || state.halt || state.control === 'cancelled') return;
     agenda.advance();
     if (this.#revision === state.revision) return;
     this.#revision = state.revision;
-    for (const { unit } of [...this.running.values()]) {
-      if (!agenda.supports(unit)) this.abort(unit.id, 'a step that it needs is being redone');
+    for (const { unit } of [...this.steps.running.values()]) {
+      if (!agenda.supports(unit)) this.steps.abort(unit.id, 'a step that it needs is being redone');
     }
   }
 
+  progressed(): void {
+    this.standing.moved();
+    this.holder.progressed();
+    if (this.state.health === 'stalled') this.moveOn();
+    else this.snapshots.later();
+  }
+
+  stayFor(effect: EffectState, ended: Promise<unknown>): void {
+    this.#staysFor.add(effect);
+    void ended.then(() => this.#staysFor.delete(effect) && !this.steps.running.has(effect.step) && this.moveOn());
+  }
+
+  /** For a daemon that stops: the runner is about to end, and what it had under way with it. */
+  leaveEffects(): void {
+    this.#staysFor.clear();
+  }
+
   mayStart(): boolean {
-    return this.#moving() && !this.host.stopping.aborted;
+    return this.#moving() && !this.host.retired;
   }
 
   activity(): Activity {
-    let running = false;
-    for (const runner of this.running.values()) running ||= !runner.backingOff;
-    return { running, startable: !running && this.#moving() && this.#startable(), hasSlot: this.hasSlot };
+    const running = this.steps.atWork;
+    return { running, startable: !running && this.#moving() && this.steps.startable, hasSlot: this.life === 'working' };
+  }
+
+  pending(limit: number): Pending {
+    const { withoutCode } = this.terms;
+    return withoutCode ? pendingSince(this.state, withoutCode.ledger) : pendingOf(this.state, this.agenda, limit);
+  }
+
+  view(): TaskView {
+    return viewOf(this.state, this.pending(SHOWN), this.agenda?.outside !== undefined);
   }
 
   /** Whether it is doing anything but waiting on the clock. */
   get busy(): boolean {
-    return this.#users > 0 || this.#checking > 0 || this.#onErrands || !this.journal.idle || this.activity().running;
-  }
-
-  get checking(): boolean {
-    return this.#checking > 0;
-  }
-
-  /** Revalidates. No step starts meanwhile. */
-  check(): Promise<void> {
-    this.#checking++;
-    const check = this.#checks.then(() => this.#revalidate()).finally(() => this.#checking--);
-    this.#checks = check.catch(() => {});
-    return check;
-  }
-
-  /** Ends the step's attempt, if one is running. With `effects`, those that it leaves under way block. */
-  abort(id: string, why: string, effects = true): void {
-    this.running.get(id)?.abort(why);
-    const step = this.state.steps.get(id);
-    if (step?.status !== 'running') return;
-    this.journal.record({ t: 'interrupted', step: id, why });
-    if (effects) blockUnfinishedEffects(this, step, `its step was stopped (${why})`);
+    return this.#inUse() || !this.journal.idle || this.steps.atWork;
   }
 
   /** Deletes the task from the store. */
   async remove(): Promise<void> {
-    this.closed = true;
-    this.publisher.stop();
-    try {
-      await this.hold.remove();
-    } finally {
-      this.keeper.rest(this);
-    }
-  }
-
-  left({ unit }: StepRun): void {
-    this.running.delete(unit.id);
-    this.#busy.set(unit.node, (this.#busy.get(unit.node) ?? 1) - 1);
-  }
-
-  pace(): void {
-    if (this.host.pace <= 0 || this.#cancelPace) return;
-    this.#cancelPace = this.host.clock.after(this.host.pace, () => {
-      this.#cancelPace = undefined;
-      this.moveOn();
-    });
+    this.life = 'closed';
+    this.snapshots.stop();
+    await this.holder.remove().finally(() => this.holder.rest());
   }
 
   #moving(): boolean {
-    return !this.closed && !this.dormant && this.state.control === 'running' && !this.state.halt;
+    return this.life !== 'closed' && this.life !== 'dormant' && this.state.control === 'running' && !this.state.halt;
   }
 
-  #units() {
-    return this.agenda?.startable((node) => this.#busy.get(node) ?? 0) ?? [];
-  }
-
-  #startable(): boolean {
-    for (const unit of this.#units()) if (!this.running.has(unit.id)) return true;
-    return false;
-  }
-
-  #checkFirst(): void {
-    this.use(() => this.check()).catch((error) => this.journal.abandon(error));
-  }
-
-  #start(): void {
-    const { agenda, state } = this;
-    if (!this.#trusted && (state.doneCount > 0 || this.restarted)) {
-      this.#checkFirst();
-      return;
-    }
-    this.#trusted = true;
-    for (const unit of this.#units()) {
-      const step = state.steps.get(unit.id);
-      if (!agenda || this.running.has(unit.id) || (step && blockPoison(this, step))) continue;
-      const runner = new StepRun(this, agenda, unit);
-      this.running.set(unit.id, runner);
-      this.#busy.set(unit.node, (this.#busy.get(unit.node) ?? 0) + 1);
-      void runner.run();
-    }
-  }
-
-  async #revalidate(): Promise<void> {
-    const { agenda, state, restarted } = this;
-    if (!agenda || state.halt || this.closed) return;
-    const { line, redone } = await revalidate(this, agenda, this.files, restarted);
-    this.#trusted = true;
-    this.restarted = false;
-    this.advance();
-    const [next] = pendingOf({ ...state, phase: 'working' }, agenda, 1).first;
-    const message = `Resuming ${this.id}: ${line}; ${next === undefined ? 'nothing is left to do' : `going on at ${next}`}`;
-    this.host.log[restarted || redone > 0 ? 'info' : 'debug']({ task: this.id }, message);
+  #inUse(): boolean {
+    return this.#users > 0 || this.life === 'asking' || this.evidence.checking || this.followUps.running;
   }
 
   /** Called when all that was recorded is durable. */
   #rest(): void {
-    if (this.closed || !this.journal.idle) return;
-    if (this.publisher.errands.length > 0 && !this.#onErrands) void this.#runErrands();
-    if (this.#users > 0 || this.#checking > 0 || this.#onErrands || this.running.size > 0) return;
-    if (this.hasSlot && this.mayStart() && this.#startable()) return;
-    if (!this.publisher.behind && !this.journal.dirty) {
-      this.#close();
-      return;
+    const { journal, snapshots, followUps, state } = this;
+    if (this.life === 'closed' || !journal.idle) return;
+    if (followUps.owed.length > 0 && !followUps.running) {
+      void followUps.run().then((allDone) => {
+        if (allDone || journal.dirty) snapshots.want();
+        if (snapshots.state === 'wanted') this.moveOn();
+        else this.#rest();
+      });
     }
-    this.publisher.wanted = true;
-    this.journal.commit().catch(() => {});
-  }
-
-  async #runErrands(): Promise<void> {
-    const { errands } = this.publisher;
-    this.#onErrands = true;
-    let failed = false;
-    for (const { key, run } of errands) {
-      try {
-        await run();
-        if (!this.closed) this.record({ t: 'told', key });
-      } catch (error) {
-        failed = true;
-        this.host.log.warn({ task: this.id }, `${this.id}: ${key} will be tried again: ${messageOf(error)}`);
-      }
+    if (this.#inUse() || this.steps.running.size > 0) return;
+    if (this.life === 'working' && this.mayStart() && this.steps.startable) return;
+    if (snapshots.state !== 'current' || journal.dirty) {
+      snapshots.want();
+      return void journal.commit().catch(() => {});
     }
-    // Snapshots taken meanwhile list these same errands. What is still owed comes back with the next one.
-    this.publisher.errands = [];
-    this.#onErrands = false;
-    if (!failed || this.journal.dirty) this.publisher.wanted = true;
-    if (this.publisher.wanted) this.moveOn();
-    else this.#rest();
+    const over = state.phase === 'done' || state.phase === 'cancelled';
+    if (over || ![...this.#staysFor].some(({ status }) => status === 'intent')) return void this.#close();
+    if (this.life !== 'working') return;
+    this.life = 'idle';
+    this.holder.giveUpSlot();
   }
 
   #close(error?: unknown): void {
-    if (this.closed) return;
-    this.closed = true;
-    for (const runner of [...this.running.values()]) runner.abort(messageOf(error));
-    this.#cancelPace?.();
-    this.publisher.stop();
-    this.keeper.rest(this, error);
+    if (this.life === 'closed') return;
+    this.life = 'closed';
+    this.steps.abandon(messageOf(error));
+    this.snapshots.stop();
+    this.holder.rest(error);
   }
 }

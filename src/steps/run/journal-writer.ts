@@ -4,13 +4,14 @@ import { iso } from '../../base/clock.ts';
 import { StoreUnavailable } from '../../base/errors.ts';
 import { apply } from '../../checkpoint/fold/fold.ts';
 import type { Commit, JournalRecord } from '../../checkpoint/records.ts';
-import type { Hold, Snapshot } from '../../checkpoint/store/store.ts';
+import type { Snapshot } from '../../checkpoint/store/store.ts';
 import type { TaskState } from '../../checkpoint/task-state.ts';
 import type { Host } from '../calls/host.ts';
 
 export interface JournalOwner {
   /** Called just before a commit is closed. It may add records, and returns the snapshot to publish with it, if any. */
   seal(records: readonly JournalRecord[]): Snapshot | undefined;
+  save(commit: Commit | undefined, snapshot: Snapshot | undefined): Promise<void>;
   /** Whether there is work in memory that is worth keeping until the store is back. */
   patient(): boolean;
   /** Nothing is left to commit. */
@@ -50,8 +51,7 @@ export class JournalWriter {
 
   constructor(
     private readonly state: TaskState,
-    private readonly hold: Hold,
-    private readonly host: Host,
+    private readonly host: Pick<Host, 'clock' | 'log'>,
     private readonly owner: JournalOwner,
   ) {}
 
@@ -121,27 +121,23 @@ export class JournalWriter {
   }
 
   async #save(commit: Commit | undefined, snapshot: Snapshot | undefined): Promise<void> {
-    const began = performance.now();
     try {
-      await this.hold.save(commit, snapshot);
+      await this.owner.save(commit, snapshot);
     } catch (error) {
       if (!(error instanceof StoreUnavailable) || !this.owner.patient()) throw error;
       await this.#insist(error, commit, snapshot);
     }
-    if (!commit) return;
-    for (const observer of this.host.observers)
-      observer.commit?.(this.state.created, commit, performance.now() - began);
   }
 
   /** Giving up would lose results that only memory has, such as that of an effect, so the commit waits for room. */
   async #insist(fault: StoreUnavailable, commit: Commit | undefined, snapshot: Snapshot | undefined): Promise<void> {
     const { log } = this.host;
-    const task = this.hold.id;
+    const task = this.state.created.id;
     this.fault = fault;
     for (const reject of this.#impatient) reject(this.#held(fault));
     log.error({ task }, `${task} cannot commit, and waits until it can: ${fault.message}`);
     const save = async (): Promise<void> => {
-      if (!this.#broken) await this.hold.save(commit, snapshot);
+      if (!this.#broken) await this.owner.save(commit, snapshot);
     };
     await pRetry(save, {
       retries: Number.POSITIVE_INFINITY,

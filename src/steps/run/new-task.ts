@@ -13,12 +13,16 @@ import type { NewTask } from '../../checkpoint/new-task.ts';
 import { type Commit, FORMAT, type Json, type RecordOf } from '../../checkpoint/records.ts';
 import type { Snapshot } from '../../checkpoint/store/store.ts';
 import type { TaskState } from '../../checkpoint/task-state.ts';
+import { guardFor, PATIENT } from '../calls/guard.ts';
 import type { Host } from '../calls/host.ts';
 import type { TaskDefinition } from '../define/definition.ts';
 import { Agenda } from '../plan/agenda.ts';
 import { versionOf } from '../plan/code-change.ts';
+import { laneOf } from '../plan/lane.ts';
 import { pendingOf } from '../plan/pending.ts';
-import { laneOf } from './publisher.ts';
+import type { Guard } from '../plan/recorder.ts';
+import type { TaskView } from '../views/schema.ts';
+import { viewOf } from '../views/task-view.ts';
 
 export interface Origin {
   key?: string;
@@ -39,33 +43,37 @@ export function newId(type: string, now: number): string {
 }
 
 /** An agenda for reading: what it works out is applied to this copy of the state, and stored nowhere. */
-export function agendaToRead(
-  state: TaskState,
-  definition: TaskDefinition | undefined,
-  now: () => number,
-): Agenda | undefined {
-  if (!definition) return undefined;
-  const agenda = new Agenda(definition, { state, now, record: (record) => apply(state, record, state.updatedAt) });
+export function agendaToRead(state: TaskState, definition: TaskDefinition, host: Host): Agenda {
+  const agenda = new Agenda(definition, {
+    state,
+    now: () => host.clock.now(),
+    guard: guardFor(host, state.created.id),
+    record: (record) => apply(state, record, state.updatedAt),
+  });
   if (state.phase !== 'done' && !state.halt) agenda.advance();
   return agenda;
 }
 
 async function pin(host: Host, definition: TaskDefinition, request: NewTask, origin: Origin, now: number) {
   const remedy = `GET /task-types shows the input that "${definition.name}" takes.`;
+  const guard: Guard = (what, run, limit) => guardFor(host, request.id)(`${what} of "${definition.name}"`, run, limit);
+  const { goal = definition.name, prepare, concurrencyKey } = definition;
   try {
-    const parsed = await definition.input.safeParseAsync(request.input === undefined ? {} : copyOf(request.input));
+    const given = request.input === undefined ? {} : copyOf(request.input);
+    const parsed = await guard('the input schema', () => definition.input.safeParseAsync(given), PATIENT);
     if (!parsed.success) throw invalid(parsed.error.issues, remedy, 'input');
     const { slot, timezone = host.surroundings.timezone } = origin;
     const context = { ...host.surroundings, timezone, now, slot, goal: request.goal };
     const input: Json = toJson(
-      definition.prepare ? await definition.prepare(parsed.data, context) : parsed.data,
+      prepare ? await guard('prepare()', () => prepare(parsed.data, context), PATIENT) : parsed.data,
       'input',
     );
-    const { goal = definition.name, concurrencyKey } = definition;
     return {
       input,
-      goal: request.goal ?? clip(String(typeof goal === 'string' ? goal : goal(copyOf(input))), 20_000),
-      concurrencyKey: concurrencyKey && String(concurrencyKey(copyOf(input))),
+      goal:
+        request.goal ??
+        clip(typeof goal === 'string' ? goal : guard('goal()', () => String(goal(copyOf(input)))), 20_000),
+      concurrencyKey: concurrencyKey && guard('concurrencyKey()', () => String(concurrencyKey(copyOf(input)))),
     };
   } catch (error) {
     if (error instanceof Refusal) throw error;
@@ -77,13 +85,19 @@ async function pin(host: Host, definition: TaskDefinition, request: NewTask, ori
   }
 }
 
+export interface Draft {
+  commit: Commit;
+  snapshot: Snapshot;
+  view: TaskView;
+}
+
 export async function draftTask(
   host: Host,
   definition: TaskDefinition,
   request: NewTask & { id: string },
   origin: Origin,
   code: string,
-): Promise<{ commit: Commit; snapshot: Snapshot; state: TaskState; agenda: Agenda | undefined }> {
+): Promise<Draft> {
   if (isReservedName(request.id)) {
     throw invalid([{ path: ['id'], message: `Windows cannot name a folder "${request.id}"` }], 'Choose another id.');
   }
@@ -105,10 +119,14 @@ export async function draftTask(
     parent: origin.parent,
   };
   const state = newState(created, iso(now));
-  const agenda = agendaToRead(state, definition, () => now);
+  const agenda = agendaToRead(state, definition, host);
   // A task that begins with a worker's step needs no slot, only a first look.
-  const forWorker = agenda?.outside?.open === true;
+  const forWorker = agenda.outside?.open === true;
   const cue = { runnable: !forWorker, wakeAt: forWorker ? now : null, lane: laneOf(state, definition), code };
-  const snapshot = { ledger: ledgerOf(state, pendingOf(state, agenda, SHOWN)), cue };
-  return { commit: { seq: 1, at: state.createdAt, records: [created] }, snapshot, state, agenda };
+  const pending = pendingOf(state, agenda, SHOWN);
+  return {
+    commit: { seq: 1, at: state.createdAt, records: [created] },
+    snapshot: { ledger: ledgerOf(state, pending), cue },
+    view: viewOf(state, pending, agenda.outside !== undefined),
+  };
 }

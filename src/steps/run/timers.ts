@@ -1,14 +1,13 @@
-// What time does to a task. No step keeps a timer: the task has one time at which it next needs a look.
+// What time does to a task.
 
 import { messageOf } from '../../base/errors.ts';
+import { clip } from '../../base/text.ts';
 import { copyOf } from '../../checkpoint/json.ts';
-import { openWaits, type StepState, type TaskState, type Wait } from '../../checkpoint/task-state.ts';
+import { openWaits, type Wait } from '../../checkpoint/task-state.ts';
+import { PATIENT } from '../calls/guard.ts';
 import { onceIsOpen } from '../calls/once.ts';
-import type { Agenda } from '../plan/agenda.ts';
+import { timed, wakeWhenOf } from '../plan/next-timer.ts';
 import type { HeldTask } from './held-task.ts';
-
-const timed = (wait: Wait): wait is Wait & { until: number } =>
-  wait.until !== undefined && (wait.on === 'sleep' || wait.otherwise !== undefined);
 
 /** Ends the waits and backoffs whose time has come, earliest first. */
 export function fireTimers(task: HeldTask): void {
@@ -16,8 +15,8 @@ export function fireTimers(task: HeldTask): void {
   const due: (Wait & { until: number })[] = [];
   for (const step of [...task.state.underWay]) {
     if (step.status === 'retrying' && (step.retryAt ?? 0) <= now) {
-      const runner = task.running.get(step.id);
-      if (runner) runner.hurry();
+      const run = task.steps.running.get(step.id);
+      if (run) run.hurry();
       else task.record({ t: 'woke', step: step.id });
     }
     for (const wait of openWaits(step)) if (timed(wait) && wait.until <= now) due.push(wait);
@@ -27,8 +26,6 @@ export function fireTimers(task: HeldTask): void {
     task.record({ t: 'ended', step, name, result: otherwise?.value, why });
   }
 }
-
-const wakeWhenOf = (agenda: Agenda | undefined, step: StepState) => agenda?.find(step.id)?.node.definition.wakeWhen;
 
 /** Asks, for each parked step that waits on something which sends no word, whether it should start again. */
 export async function poll(task: HeldTask): Promise<void> {
@@ -40,26 +37,18 @@ export async function poll(task: HeldTask): Promise<void> {
     if (!wakeWhen && once.length === 0) continue;
     try {
       const waits = openWaits(step).map(({ name }) => name);
-      let wake = await wakeWhen?.({ input: copyOf(state.created.input), home: host.surroundings.home, waits });
+      const given = { input: copyOf(state.created.input), home: host.surroundings.home, waits };
+      let wake = wakeWhen && (await task.guard(`wakeWhen() of "${step.id}"`, () => wakeWhen(given), PATIENT));
       for (const wait of once) wake ||= !(await onceIsOpen(host, wait.subject ?? ''));
       if (wake && step.status === 'parked') task.record({ t: 'woke', step: step.id });
     } catch (error) {
-      host.log.warn({ task: task.id }, `${task.id}: could not tell whether to wake ${step.id}: ${messageOf(error)}`);
+      const text = `Could not tell whether to wake ${step.id}: ${messageOf(error)}`;
+      host.log.warn({ task: task.id }, `${task.id}: ${text}`);
+      // It is asked again and again, so the history hears of it once for each wait.
+      const key = `wakeWhen:${step.id}:${openWaits(step)[0]?.since}`;
+      if (state.told.has(key)) continue;
+      task.record({ t: 'remark', step: step.id, text: clip(text, 2000) });
+      task.record({ t: 'told', key });
     }
   }
-}
-
-export function nextTimer(state: TaskState, agenda: Agenda | undefined, now: number): number | null {
-  let next = Number.POSITIVE_INFINITY;
-  for (const step of state.underWay) {
-    if (step.status === 'retrying') next = Math.min(next, step.retryAt ?? now);
-    const polled = step.status === 'parked' && wakeWhenOf(agenda, step) !== undefined;
-    for (const wait of openWaits(step)) {
-      if (timed(wait)) next = Math.min(next, wait.until);
-      // The longer it has waited, the less a little more matters.
-      const interval = Math.min(60_000, Math.max(1000, (now - Date.parse(wait.since)) / 20));
-      if (polled || wait.on === 'once') next = Math.min(next, now + Math.round(interval));
-    }
-  }
-  return Number.isFinite(next) ? next : null;
 }

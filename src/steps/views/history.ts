@@ -1,9 +1,9 @@
 // The journal in sentences: who did what, when and why.
 import { iso } from '../../base/clock.ts';
 import { clip } from '../../base/text.ts';
+import { fitsIn } from '../../checkpoint/json.ts';
 import type { Commit, JournalRecord, Json } from '../../checkpoint/records.ts';
 import type { HistoryEntry } from './schema.ts';
-import { fitsIn } from './task-view.ts';
 
 const brief = (value: Json | undefined): string =>
   value !== undefined && fitsIn(value, 4000) ? `: ${clip(JSON.stringify(value), 200)}` : '';
@@ -86,18 +86,12 @@ function sentence(record: JournalRecord): string | undefined {
   }
 }
 
-export function historyOf(commits: readonly Commit[]): HistoryEntry[] {
-  const history: HistoryEntry[] = [];
-  for (const { at, records } of commits) {
-    for (const record of records) {
-      const text = sentence(record);
-      if (text === undefined) continue;
-      const entry: HistoryEntry = { at, kind: record.t, step: 'step' in record ? record.step : undefined, text };
-      if (record.t === 'checked') entry.restart = record.restart;
-      history.push(
-        record.t === 'action' ? { ...entry, action: record.action, by: record.by, note: record.note } : entry,
-      );
-    }
-  }
-  return history;
+export function historyOf({ at, records }: Commit): HistoryEntry[] {
+  return records.flatMap((record) => {
+    const text = sentence(record);
+    if (text === undefined) return [];
+    const entry: HistoryEntry = { at, kind: record.t, step: 'step' in record ? record.step : undefined, text };
+    if (record.t === 'checked') entry.restart = record.restart;
+    return record.t === 'action' ? { ...entry, action: record.action, by: record.by, note: record.note } : entry;
+  });
 }

@@ -49,3 +49,9 @@ export function offeredActions(state: TaskState, ledger: Ledger, next: string | 
     offers.push(offer(id, { action: 'delete', summary: 'Delete the task; its files in out/ stay', body: {} }));
   return offers;
 }
+
+/** For a task that the daemon has found stalled before its runner could record that. */
+export const withRetry = ({ id, actions }: { id: string; actions: OfferedAction[] }): OfferedAction[] => [
+  offer(id, { action: 'retry', summary: ACTIONS.retry.summary, body: {} }),
+  ...actions.filter(({ action }) => action !== 'retry'),
+];

@@ -1,19 +1,17 @@
 // Every step of a task, as `GET /tasks/:id/steps` shows them.
+import { fitsIn, LeftOut } from '../../checkpoint/json.ts';
 import { plainEvidence } from '../../checkpoint/ledger/ledger-of.ts';
 import type { Json } from '../../checkpoint/records.ts';
 import { evidenceOf, latestDone, type StepState, type TaskState } from '../../checkpoint/task-state.ts';
-import type { Agenda } from '../plan/agenda.ts';
-import { pendingOf } from '../plan/pending.ts';
 import type { StepView } from './schema.ts';
-import { fitsIn } from './task-view.ts';
 
-const RESULT_BYTES = 64 * 1024;
+export const RESULT_BYTES = 64 * 1024;
 
 /** Finished steps in the order they finished, then the others in the order they will run. */
-export function stepNames(state: TaskState, agenda: Agenda | undefined): string[] {
+export function stepNames(state: TaskState, pending: string[]): string[] {
   const done = latestDone(state, Number.POSITIVE_INFINITY).map(({ id }) => id);
   const blocked = [...state.blocks.values()].map(({ step }) => step).filter((id) => state.steps.has(id));
-  return [...new Set([...done, ...pendingOf(state, agenda, Number.POSITIVE_INFINITY).first, ...blocked])];
+  return [...new Set([...done, ...pending, ...blocked])];
 }
 
 function statusOf(step: StepState): StepView['status'] {
@@ -24,7 +22,9 @@ function statusOf(step: StepState): StepView['status'] {
 }
 
 const sized = (result: Json): Pick<StepView, 'result' | 'resultBytes'> =>
-  fitsIn(result, RESULT_BYTES) ? { result } : { resultBytes: Buffer.byteLength(JSON.stringify(result)) };
+  fitsIn(result, RESULT_BYTES)
+    ? { result }
+    : { resultBytes: result instanceof LeftOut ? result.bytes : Buffer.byteLength(JSON.stringify(result)) };
 
 export function stepView(state: TaskState, id: string): StepView {
   const step = state.steps.get(id);

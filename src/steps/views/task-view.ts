@@ -1,39 +1,25 @@
 // A task as `GET /tasks/:id` shows it.
 
-import { doneEntry, ledgerOf, SHOWN } from '../../checkpoint/ledger/ledger-of.ts';
+import { fitsIn } from '../../checkpoint/json.ts';
+import { doneEntry, ledgerOf, type Pending, SHOWN } from '../../checkpoint/ledger/ledger-of.ts';
 import type { Summary } from '../../checkpoint/ledger/schema.ts';
-import type { Json } from '../../checkpoint/records.ts';
 import { latestDone, type TaskState } from '../../checkpoint/task-state.ts';
-import type { Agenda } from '../plan/agenda.ts';
-import { pendingOf } from '../plan/pending.ts';
 import { offer, offeredActions } from './offered.ts';
 import type { TaskView } from './schema.ts';
 
 const RECENT_RESULT_BYTES = 2048;
 
-/** Stops as soon as it knows, so that a huge result costs nothing to turn down. */
-export function fitsIn(value: Json, bytes: number): boolean {
-  const queue: Json[] = [value];
-  let left = bytes;
-  for (const next of queue) {
-    left -= typeof next === 'string' ? next.length + 3 : 4;
-    if (left < 0 || (Array.isArray(next) && next.length > left)) return false;
-    if (next !== null && typeof next === 'object')
-      queue.push(...(Array.isArray(next) ? next : Object.entries(next).flat()));
-  }
-  return true;
-}
-
-function answersOf(state: TaskState, agenda: Agenda | undefined): TaskView['answers'] {
-  return agenda?.outside?.items?.flatMap(({ id }) =>
-    [...(state.steps.get(id)?.waits?.values() ?? [])].flatMap(({ name, ended }) =>
-      ended ? [{ step: id, block: name, value: ended.result }] : [],
+/** A worker's question, unlike a step's, is bound to no text. */
+function answersOf(state: TaskState): TaskView['answers'] {
+  return [...state.steps.values()].flatMap(({ id, waits }) =>
+    [...(waits?.values() ?? [])].flatMap(({ name, on, subject, ended }) =>
+      ended && on === 'question' && subject === undefined ? [{ step: id, block: name, value: ended.result }] : [],
     ),
   );
 }
 
-export function viewOf(state: TaskState, agenda: Agenda | undefined): TaskView {
-  const pending = pendingOf(state, agenda, SHOWN);
+/** `outside`: the task has steps for an outside worker. */
+export function viewOf(state: TaskState, pending: Pending, outside: boolean): TaskView {
   const ledger = ledgerOf(state, pending);
   const running: string[] = [];
   for (const { id, status } of state.underWay) if (status === 'running' && running.length < SHOWN) running.push(id);
@@ -49,7 +35,7 @@ export function viewOf(state: TaskState, agenda: Agenda | undefined): TaskView {
     running,
     plan: state.plan,
     details: state.details.size > 0 ? Object.fromEntries(state.details) : undefined,
-    answers: answersOf(state, agenda),
+    answers: outside ? answersOf(state) : undefined,
   };
 }
 

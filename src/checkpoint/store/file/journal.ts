@@ -4,9 +4,11 @@ import { Damaged } from '../../../base/errors.ts';
 import { type Commit, FORMAT, recordSchema } from '../../records.ts';
 import { type Lines, readLines, sealedLine } from '../checksum.ts';
 import { type Disk, readIfThere } from '../disk.ts';
-import { LARGEST_INLINE, requireResult, type StoredRecord, storeResult } from './result-files.ts';
+import { LARGEST_INLINE, type ResultFile, requireResult, type StoredRecord, storeResult } from './result-files.ts';
 
 export const JOURNAL = 'journal.jsonl';
+/** A longer journal is parsed twice, to check it and to use it, so that it is never in the heap as a whole. */
+const LONGEST_KEPT = 4 * 1024 * 1024;
 const KINDS: ReadonlySet<unknown> = new Set(recordSchema.options.map((option) => option.shape.t.value));
 
 export const isKnownKind = (kind: unknown): boolean => KINDS.has(kind);
@@ -23,11 +25,13 @@ export interface Mark {
 export const START: Mark = { seq: 0, size: 0, files: 0 };
 
 export interface Journal {
-  commits: Commit[];
+  /** With the length of each one's line. Large results are still in their files. */
+  commits: Iterable<[Commit, number]>;
+  first: Commit;
+  last: Commit;
   end: Mark;
   lastLine: Buffer;
-  /** The records whose results are still in files. */
-  outside: StoredRecord[];
+  resultFiles: ResultFile[];
   /** A torn record follows `end`. */
   torn: boolean;
 }
@@ -105,27 +109,35 @@ export function readJournal(disk: Disk, folder: string, id: string, known: Mark,
   const bytes = readIfThere(disk, path);
   if (!bytes) throw new Damaged(`The journal ${path} is missing.`);
   refuseNewer(path, bytes);
-  const lines = readLines(stop ? bytes.subarray(0, known.size) : bytes);
+  const resultFiles: ResultFile[] = [];
+  const lines = readLines(stop ? bytes.subarray(0, known.size) : bytes, (value, line, index) => {
+    const commit = asCommit(path, value, index + 1);
+    for (const { resultFile } of commit.records as StoredRecord[]) if (resultFile) resultFiles.push(resultFile);
+    return { line, commit: bytes.length <= LONGEST_KEPT ? commit : undefined };
+  });
   requireWhole(path, lines, known);
-  const commits = lines.values.map((value, index) => asCommit(path, value, index + 1));
-  const created = commits[0]?.records[0];
+  const commitAt = (index: number): [Commit, number] => {
+    const { line, commit } = lines.values[index] as (typeof lines.values)[number];
+    return [commit ?? asCommit(path, JSON.parse(line.toString()), index + 1), line.length];
+  };
+  const [[first], [last]] = [commitAt(0), commitAt(lines.values.length - 1)];
+  const created = first.records[0];
   if (created?.t !== 'created') throw new Damaged(`${path} does not begin with the making of a task.`);
   if (created.format > FORMAT) throw newerFormat(path, created.format);
   if (created.id !== id) throw new Damaged(`${path} belongs to task ${created.id}: its folder was renamed or copied.`);
 
-  const outside: StoredRecord[] = [];
-  for (const commit of commits) {
-    for (const record of commit.records as StoredRecord[]) {
-      if (!record.resultFile) continue;
-      requireResult(disk, folder, record.resultFile);
-      outside.push(record);
-    }
-  }
+  for (const file of resultFiles) requireResult(disk, folder, file);
   return {
-    commits,
-    end: markAt(commits.at(-1) as Commit, lines.size, outside.length),
+    commits: {
+      *[Symbol.iterator]() {
+        for (const index of lines.values.keys()) yield commitAt(index);
+      },
+    },
+    first,
+    last,
+    end: markAt(last, lines.size, resultFiles.length),
     lastLine: bytes.subarray(lines.last, lines.size),
-    outside,
+    resultFiles,
     torn: lines.size < bytes.length,
   };
 }

@@ -10,7 +10,7 @@ import type { Head, Snapshot, Store } from '../store.ts';
 import { DATABASE_MARKER, refuseDatabaseHome } from './database-home.ts';
 import { ENTRIES_FILE, readEntriesFile } from './entries.ts';
 import { readLedgerFile } from './ledger-file.ts';
-import { restoreResults } from './result-files.ts';
+import { withResults } from './result-files.ts';
 import { findFolder, idOfFolder, readAgainst, scanFolder, stampOf } from './task-folder.ts';
 
 interface Finding {
@@ -60,8 +60,9 @@ export function openOffline(
   async function load(folder: string, id: string) {
     const file = readLedgerFile(disk, folder);
     const journal = readAgainst(disk, folder, id, file);
-    await restoreResults(disk, folder, journal.outside);
-    return { file, journal };
+    const commits: Commit[] = [];
+    await withResults(disk, folder, journal.commits, (commit) => commits.push(commit));
+    return { file, journal, commits };
   }
 
   async function headIn(folder: string, id: string): Promise<Head | undefined> {
@@ -75,7 +76,7 @@ export function openOffline(
       if (!scan) return undefined;
       head = scan.head;
       if (scan.fault) throw new Damaged(scan.fault);
-      return scan.state === 'behind' && rebuild ? rebuild((await load(folder, id)).journal.commits) : head;
+      return scan.state === 'behind' && rebuild ? rebuild((await load(folder, id)).commits) : head;
     } catch (error) {
       return damagedHead(head, (diskFault(error, `read task ${id}`) as Error).message, now);
     }
@@ -127,7 +128,7 @@ export function openOffline(
       try {
         refuseDatabaseHome(disk, state);
         const folder = folderOf(id);
-        return folder && holdsTask(folder) ? (await load(folder, id)).journal.commits : undefined;
+        return folder && holdsTask(folder) ? (await load(folder, id)).commits : undefined;
       } catch (error) {
         throw diskFault(error, `read task ${id}`);
       }

@@ -1,12 +1,13 @@
 // Reads a task for a running store, and keeps the table in step with what the files turn out to hold.
+
 import { join } from 'node:path';
 import { Damaged } from '../../../base/errors.ts';
-import type { Commit } from '../../records.ts';
 import { diskFault } from '../disk-fault.ts';
+import type { Store } from '../store.ts';
 import { reaffirm } from './append-file.ts';
 import { JOURNAL, type Journal, readJournal } from './journal.ts';
 import { readLedgerFile } from './ledger-file.ts';
-import { restoreResults } from './result-files.ts';
+import { readResult, withResults } from './result-files.ts';
 import { fingerprintOf, readAgainst, stampOf } from './task-folder.ts';
 import type { StoredTask, TaskTable } from './task-table.ts';
 
@@ -27,7 +28,7 @@ async function readDurable(table: TaskTable, task: StoredTask): Promise<{ journa
 
   // Results come first, so that a damaged task's files stay untouched.
   const settle = async (): Promise<void> => {
-    await restoreResults(disk, folder, journal.outside);
+    for (const result of journal.resultFiles) await readResult(disk, folder, result);
     await reaffirm(disk, join(folder, JOURNAL), lastLine, end.size - lastLine.length);
     task.mark = end;
   };
@@ -41,21 +42,25 @@ async function readDurable(table: TaskTable, task: StoredTask): Promise<{ journa
   return { journal, current: false };
 }
 
-/** Undefined if the task was removed meanwhile. Throws Damaged or StoreUnavailable. */
-export async function readTask(table: TaskTable, task: StoredTask): Promise<Commit[] | undefined> {
+/** False if the task was removed meanwhile. Throws Damaged or StoreUnavailable. */
+export async function readTask(
+  table: TaskTable,
+  task: StoredTask,
+  take: Parameters<Store['scan']>[1] = () => {},
+): Promise<boolean> {
   try {
     const { journal, current } = await readDurable(table, task);
-    await restoreResults(table.disk, table.folderOf(task), journal.outside);
-    if (!table.has(task)) return undefined;
+    await withResults(table.disk, table.folderOf(task), journal.commits, take);
+    if (!table.has(task)) return false;
     if (task.damage || (!current && task.repairAt !== 0)) {
       if (task.damage) table.log.info({ task: task.id }, `The files of task ${task.id} are sound again`);
       task.damage = undefined;
       task.repairAt = 0;
       table.announce(task);
     }
-    return journal.commits;
+    return true;
   } catch (error) {
-    if (!table.has(task)) return undefined;
+    if (!table.has(task)) return false;
     if (error instanceof Damaged) table.markDamaged(task, error.message);
     else if (task.repairAt !== undefined) {
       // Left due at once, a task that cannot be read would keep the scheduler spinning.

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { Damaged } from '../../../base/errors.ts';
-import type { JournalRecord, Json } from '../../records.ts';
+import type { Commit, JournalRecord, Json } from '../../records.ts';
 import type { Disk } from '../disk.ts';
 import { writeDurably } from '../durable.ts';
 
@@ -44,13 +44,32 @@ export function requireResult(disk: Disk, folder: string, file: ResultFile): voi
   if (size !== file.size) throw new Damaged(`The result file ${path} has ${size} bytes, and should have ${file.size}.`);
 }
 
-export async function restoreResults(disk: Disk, folder: string, records: StoredRecord[]): Promise<void> {
-  for (const record of records) {
-    if (!record.resultFile) continue;
-    const path = resultPath(folder, record.resultFile.name);
-    const bytes = await disk.read(path);
-    if (sha256(bytes) !== record.resultFile.sha256) throw new Damaged(`The result file ${path} fails its checksum.`);
-    record.result = JSON.parse(bytes.toString());
-    delete record.resultFile;
+export async function readResult(disk: Disk, folder: string, file: ResultFile): Promise<Buffer> {
+  const path = resultPath(folder, file.name);
+  const bytes = await disk.read(path);
+  if (sha256(bytes) !== file.sha256) throw new Damaged(`The result file ${path} fails its checksum.`);
+  return bytes;
+}
+
+/** Gives `take` each commit with its results in place, and its size with them. */
+export async function withResults(
+  disk: Disk,
+  folder: string,
+  commits: Iterable<[Commit, number]>,
+  take: (commit: Commit, bytes: number) => unknown,
+): Promise<void> {
+  for (const [commit, length] of commits) {
+    let bytes = length;
+    const records: StoredRecord[] = [];
+    for (const stored of commit.records as StoredRecord[]) {
+      if (!stored.resultFile) records.push(stored);
+      else {
+        const { resultFile, ...record } = stored;
+        bytes += resultFile.size;
+        records.push({ ...record, result: JSON.parse(String(await readResult(disk, folder, resultFile))) });
+      }
+    }
+    const taking = take({ ...commit, records }, bytes);
+    if (taking instanceof Promise) await taking;
   }
 }

@@ -1,4 +1,5 @@
 // `Store` on a folder. It counts on being the only writer: take the home's lock first.
+
 import { dirname, join, resolve } from 'node:path';
 import type { Clock } from '../../../base/clock.ts';
 import { StoreUnavailable } from '../../../base/errors.ts';
@@ -8,10 +9,12 @@ import type { Disk } from '../disk.ts';
 import { diskFault } from '../disk-fault.ts';
 import { makeFolders } from '../durable.ts';
 import type { Hold, Snapshot, Store } from '../store.ts';
+import { readBy } from '../store.ts';
 import { createFolder } from './create.ts';
 import { refuseDatabaseHome } from './database-home.ts';
 import { openFileEntries } from './entries.ts';
 import { FileHold } from './hold.ts';
+import { readLedgerFile } from './ledger-file.ts';
 import { adoptAll, adoptFolder } from './open.ts';
 import { headOf, Publisher } from './publisher.ts';
 import { readTask, recheckDamaged } from './read.ts';
@@ -81,6 +84,11 @@ export async function openFileStore({ home, disk, clock, log, daemonId }: FileSt
     }
   }
 
+  const scan: Store['scan'] = async (id, take) => {
+    const task = find(id);
+    return task !== undefined && readTask(table, task, take);
+  };
+
   return {
     entries,
     async create(commit, snapshot, later: Commit[] = []) {
@@ -92,9 +100,16 @@ export async function openFileStore({ home, disk, clock, log, daemonId }: FileSt
       await making;
       return true;
     },
-    async read(id) {
+    scan,
+    read: readBy(scan),
+    async snapshot(id) {
       const task = find(id);
-      return task && readTask(table, task);
+      try {
+        const file = task && readLedgerFile(disk, table.folderOf(task));
+        return file?.state === 'valid' && file.head.summary.id === id ? file.snapshot() : undefined;
+      } catch (error) {
+        throw diskFault(error, `read task ${id}`);
+      }
     },
     async list(query) {
       const { heads, cursor } = table.heads.list(query);

@@ -68,9 +68,9 @@ export function scanFolder(disk: Disk, folder: string, id: string, now: number):
     return { head: own.head, file, state: 'current' };
   }
   try {
-    const { commits, end } = readAgainst(disk, folder, id, file);
+    const { first, last, end } = readAgainst(disk, folder, id, file);
     const state = sameSize && end.size === stamp.size ? 'touched' : 'behind';
-    return { head: own?.head ?? placeholderHead(id, commits, now), file, state };
+    return { head: own?.head ?? placeholderHead(id, [first, last], now), file, state };
   } catch (error) {
     if (!(error instanceof Damaged)) throw error;
     return {

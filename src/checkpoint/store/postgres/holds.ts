@@ -30,7 +30,10 @@ interface Granted {
   fence: string;
 }
 
-const CLAIM = 'select task as id, fenced as fence from stepledger.claim($1, $2, $3, $4)';
+const CLAIM = `
+  select task as id, fenced as fence from stepledger.claim($1, $2, $3, $4::text[] || array(
+    select id collate "default" from stepledger.tasks
+    where cardinality($5::text[]) > 0 and runnable and holder is null and type || ' ' || code = any ($5)))`;
 const HELD = 'select id, fence from stepledger.tasks where holder = $1';
 
 export function openHolds(database: Database, submit: Submit, daemonId: string, listeners: HoldListeners): Holds {
@@ -101,8 +104,8 @@ export function openHolds(database: Database, submit: Submit, daemonId: string, 
           outcome === 'held' || outcome === 'missing' ? outcome : adopt({ id, fence: outcome }),
         ),
       ),
-    claim({ types, limit, except }) {
-      const values = [daemonId, types.map(escaped), limit, except.map(escaped)];
+    claim({ types, limit, except, codesLeft = [] }) {
+      const values = [daemonId, types.map(escaped), limit, except.map(escaped), codesLeft];
       return take(database.query<Granted>({ text: CLAIM, values }).then((rows) => rows.map(adopt)));
     },
     async reconcile() {

@@ -87,13 +87,14 @@ export function createLister(database: Database): Store['list'] {
   };
 }
 
-const WAITING = 'from stepledger.tasks where holder is null and type = any ($2) and id <> all ($3)';
+const WAITING = `
+  from stepledger.tasks where holder is null and type = any ($2) and id <> all ($3) and type || ' ' || code <> all ($5)`;
 const DUE = `
   select array(select id ${WAITING} and due_at <= $1 order by due_at limit $4) as ids,
          (select min(due_at) ${WAITING} and due_at > $1) as next`;
 
 export async function dueTasks(database: Database, want: Parameters<Store['due']>[0]): ReturnType<Store['due']> {
-  const values = [want.now, want.types.map(escaped), want.except.map(escaped), want.limit];
+  const values = [want.now, want.types.map(escaped), want.except.map(escaped), want.limit, want.codesLeft ?? []];
   const [row] = await database.query<{ ids: string[]; next: number | null }>({ text: DUE, values });
   return row ?? { ids: [], next: null };
 }

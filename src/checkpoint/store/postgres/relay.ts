@@ -1,9 +1,11 @@
 // Requests for a task that another daemon holds. They go through a table, so daemons need no route to each other.
+
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { StoreUnavailable } from '../../../base/errors.ts';
 import type { Json } from '../../records.ts';
 import type { Relay } from '../store.ts';
+import { liveDaemons } from './daemons.ts';
 import type { Database } from './database.ts';
 import { escaped } from './text.ts';
 
@@ -17,7 +19,8 @@ type Answer = { reply: Json } | { declined: true } | { error: string; unavailabl
 
 const POST = `
   insert into stepledger.requests (id, task, sender, target, request)
-  select $1, id, $3, holder, $4 from stepledger.tasks where id = $2 and holder is not null
+  select $1, t.id, $3, d.id, $4 from stepledger.tasks t join stepledger.daemons d on d.id = coalesce(holder, $5)
+  where t.id = $2
   on conflict (id) do update set request = excluded.request
   returning target`;
 const INBOX = `
@@ -46,10 +49,10 @@ export function openRelay(database: Database, daemonId: string, signal: (to: str
     });
 
   /** Undefined if nobody holds the task. A holder that dies takes the row with it, which counts as declining. */
-  async function exchange(task: string, request: Json): Promise<Answer | undefined> {
+  async function exchange(task: string, request: Json, to?: string): Promise<Answer | undefined> {
     const id = randomUUID();
     try {
-      const values = [id, escaped(task), daemonId, JSON.stringify(request)];
+      const values = [id, escaped(task), daemonId, JSON.stringify(request), to ?? null];
       const [posted] = await database.query<{ target: string }>({ text: POST, values });
       if (!posted) return undefined;
       signal(posted.target);
@@ -94,9 +97,10 @@ export function openRelay(database: Database, daemonId: string, signal: (to: str
   }
 
   return {
-    async send(task, request) {
-      for (;;) {
-        const given = await exchange(task, request);
+    daemons: () => liveDaemons(database),
+    async send(task, request, to) {
+      for (let first = true; ; first = false) {
+        const given = await exchange(task, request, first ? to : undefined);
         if (!given || 'reply' in given) return given;
         if ('error' in given) throw given.unavailable ? new StoreUnavailable(given.error) : new Error(given.error);
         await sleep(DECLINED_MS);

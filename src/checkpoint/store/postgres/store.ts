@@ -1,4 +1,5 @@
 // `Store` on PostgreSQL, for any number of daemons.
+
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Clock } from '../../../base/clock.ts';
@@ -8,6 +9,7 @@ import { type Commit, idSchema } from '../../records.ts';
 import { sealedLine } from '../checksum.ts';
 import type { Disk } from '../disk.ts';
 import type { Snapshot, Store, StoreEvent } from '../store.ts';
+import { readBy } from '../store.ts';
 import { batchWrites } from './batch.ts';
 import { published } from './columns.ts';
 import { liveDaemons } from './daemons.ts';
@@ -19,7 +21,7 @@ import { takeLease } from './lease.ts';
 import { LedgerMirror } from './ledger-mirror.ts';
 import { createLister, dueTasks } from './list.ts';
 import { migrate } from './migrate.ts';
-import { createReader } from './read.ts';
+import { createScanner, storedSnapshot } from './read.ts';
 import { openRelay } from './relay.ts';
 import { createSignals, type Signal } from './signals.ts';
 import { takeHome } from './take-home.ts';
@@ -174,6 +176,7 @@ async function assemble(database: Database, options: PostgresStoreOptions): Prom
     if (refusal) throw new StoreUnavailable(refusal);
   }
 
+  const scan = createScanner(database, clock, changed);
   return {
     entries: openEntries(database, (space) => tellAll({ kind: 'entry', space })),
     relay,
@@ -185,7 +188,9 @@ async function assemble(database: Database, options: PostgresStoreOptions): Prom
       changed(id);
       return true;
     },
-    read: createReader(database, clock, changed),
+    scan,
+    read: readBy(scan),
+    snapshot: (id) => storedSnapshot(database, id),
     list: createLister(database),
     due: (want) => dueTasks(database, want),
     async hold(id) {

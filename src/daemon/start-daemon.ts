@@ -1,7 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { systemClock } from '../base/clock.ts';
 import { type Duration, parseDuration } from '../base/duration.ts';
-import { messageOf } from '../base/errors.ts';
+import { messageOf, Refusal } from '../base/errors.ts';
+import type { Log } from '../base/log.ts';
 import { packageVersion } from '../base/version.ts';
 import { createChannels } from '../channels/index.ts';
 import type { NewTask } from '../checkpoint/new-task.ts';
@@ -10,21 +11,20 @@ import { createBeats } from '../heartbeat/daemon-beats.ts';
 import { takePort } from '../http/port.ts';
 import { createTally } from '../http/tally.ts';
 import type { HealthReply } from '../http/types.ts';
-import { createModels } from '../model/index.ts';
-import { loadTypes } from '../runner/load-types.ts';
-import { routeStrayErrors } from '../runner/stray-errors.ts';
-import { traceObserver } from '../runner/traces.ts';
+import type { Launcher } from '../runner/messages.ts';
 import type { TaskType } from '../steps/define/definition.ts';
-import { placesOf } from '../trackers/index.ts';
+import type { Config } from './config.ts';
 import { loadConfig } from './config.ts';
 import type { Daemon, DaemonOptions, StartOptions } from './daemon-api.ts';
 import { openEngine } from './engine.ts';
 import type { Engine } from './engine-api.ts';
-import { createLog } from './log.ts';
 import { openStore } from './open-store.ts';
+import { Reloads } from './reload.ts';
+import { type Code, Pool } from './runners/pool.ts';
 import { createServices } from './services.ts';
 import { settingsOf } from './settings.ts';
 import { taskHandle } from './task-handle.ts';
+import { SavedFiles } from './watch.ts';
 
 /** No task has this id. */
 const NO_TASK = '-';
@@ -34,12 +34,15 @@ export interface InnerOptions extends DaemonOptions {
   disk?: Disk;
   /** Run only this task and its descendants, and no schedules or retention. With `-`, run nothing at all. */
   only?: string;
+  /** Reload whenever a task file or the config is saved. */
+  watch?: boolean;
 }
 
 export interface InnerDaemon extends Daemon {
   readonly engine: Engine;
   /** Fires, with the cause, if another daemon takes the home. This one then stops by itself. */
   readonly lost: AbortSignal;
+  reload(): Promise<void>;
 }
 
 /** Runs every one, the last first, and then throws the first error if there was any. */
@@ -55,64 +58,89 @@ async function unwind(undo: (() => unknown)[]): Promise<void> {
   if (errors.length > 0) throw errors[0];
 }
 
-/** All that can be refused is refused before the engine starts, and a failed start leaves nothing held. */
-export async function createDaemon(options: InnerOptions = {}): Promise<InnerDaemon> {
-  const { home, host, port, pace, lease, token, databaseUrl } = settingsOf(options);
-  const { clock = systemClock, disk = realDisk, log = createLog(), only } = options;
-  const config = loadConfig(home, options.config);
-  const types = await loadTypes(home, options.tasks);
-  const { timezone, concurrency } = config;
-  const channels = createChannels(config.channels, clock);
-  const surroundings = { home, timezone, channels, models: createModels(config.models), ...placesOf(home, config) };
+/** A lease is renewed this long before it is needed, at most. A frozen daemon's runners must be gone by its end. */
+const patienceFor = (lease: number): number => Math.round(lease - Math.min(500, lease / 4) - 150);
 
-  const opened = await openStore({ home, databaseUrl, lease, clock, disk, log });
-  const { store, daemonId: id } = opened;
-  const undo: (() => unknown)[] = [opened.close];
+/** All that can be refused is refused before the engine starts, and a failed start leaves nothing held. */
+export async function startDaemon(options: InnerOptions & { log: Log }, launcher: Launcher): Promise<InnerDaemon> {
+  const { home, host, port, pace, lease, token, databaseUrl } = settingsOf(options);
+  const { clock = systemClock, disk = realDisk, log, only } = options;
+  const startedAt = clock.now();
+  const files = options.watch ? new SavedFiles(home) : undefined;
+  const readConfig = (): Config => loadConfig(home, options.config);
+  const config = readConfig();
+  const channels = createChannels(config.channels, clock);
+
+  const pool = new Pool(
+    launcher,
+    clock,
+    (level, fields, message) => log[level](fields, message),
+    databaseUrl ? patienceFor(lease) : undefined,
+  );
+  const loadCode = ({ timezone, models, channels, trackers, repos }: Config): Promise<Code> =>
+    pool.load({
+      home,
+      config: { timezone, models, channels, trackers, repos },
+      pace,
+      startedAt,
+      shared: Boolean(databaseUrl),
+      notifies: true,
+    });
+  const undo: (() => unknown)[] = [() => pool.close()];
   let stopping: Promise<void> | undefined;
   let grace: number | undefined;
   try {
-    const services = createServices({ config, store, channels, clock, log, timezone });
-    const tally = createTally();
-    const observers = [tally.observer, traceObserver()];
-    const { onNotice, schedules } = services;
-    const engine = openEngine({
-      ...surroundings,
-      store,
-      types,
-      clock,
-      disk,
-      log,
-      concurrency,
-      pace,
-      only,
-      onNotice,
-      observers,
-    });
-    const beats = createBeats({ store, id, types: types.map(({ name }) => name), clock, log });
+    const loading = loadCode(config);
+    // A runner's process loads while the store opens. A task file's fault is the one to report, if both fail.
+    loading.catch(() => {});
+    if (launcher.inline) await loading;
+    const opened = await openStore({ home, databaseUrl, lease, clock, disk, log }).catch((error) =>
+      loading.then(() => Promise.reject(error)),
+    );
+    undo.push(opened.close);
+    const { store, daemonId: id } = opened;
+    const services = createServices({ config, store, channels, clock, log, timezone: config.timezone });
+    const server = await takePort(host, port);
+    const { url } = server;
+    // The server closes after the engine has drained, so that people can watch it drain.
+    undo.push(server.close);
+    pool.adopt(await loading, config.runners);
 
-    const about = { version: packageVersion(), id, pid: process.pid, home, store: opened.kind, timezone, only };
+    const tally = createTally();
+    const { onNotice, schedules } = services;
+    const { observer } = tally;
+    const { concurrency } = config;
+    const engine = openEngine({ store, pool, clock, disk, log, daemonId: id, concurrency, only, onNotice, observer });
+    const beats = createBeats({ store, id, clock, log, onBeat: engine.meet });
+    const reloads = new Reloads({ engine, pool, services, beats, clock, log, readConfig, loadCode });
+    async function reload(): Promise<void> {
+      if (stopping) throw new Refusal(503, 'The daemon is stopping', 'Its next start reads the files anew.');
+      await reloads.reload();
+    }
+
+    const about = { version: packageVersion(), id, pid: process.pid, home, store: opened.kind, only };
     const health = (): HealthReply => {
       const [load, beat] = [engine.load(), beats.latest()];
       const fault = load.fault ?? beat.fault;
-      return { status: stopping ? 'stopping' : fault ? 'degraded' : 'ok', ...about, ...load, ...beat, fault };
+      return {
+        status: stopping ? 'stopping' : fault ? 'degraded' : 'ok',
+        ...about,
+        timezone: pool.code.settings.config.timezone,
+        ...load,
+        reload: reloads.latest,
+        ...beat,
+        fault,
+      };
     };
     const closer = new AbortController();
     const closing = closer.signal;
     setMaxListeners(0, closing);
-    const server = await takePort(host, port);
-    const { url } = server;
-
-    // The server closes after the engine has drained, so that people can watch it drain.
-    undo.push(
-      beats.stop,
-      routeStrayErrors((error) => engine.blame(error)),
-      server.close,
-      () => closer.abort(),
-    );
+    undo.push(beats.stop, () => closer.abort());
     await opened.announce(url);
-    await beats.start(url);
+    await engine.register(pool.code);
+    await beats.start(url, pool.code.hashes);
 
-    // So do the services, so that a task which blocks or fails during the drain is still told of.
+    // The services stop after the engine too, so that a task which blocks or fails during the drain is still told of.
     undo.push(
       () => services.stop(),
       () => engine.stop(grace),
@@ -124,15 +152,22 @@ export async function createDaemon(options: InnerOptions = {}): Promise<InnerDae
       import('../http/routes.ts'),
       import('../http/server.ts'),
     ]);
-    const routes = allRoutes({ engine, schedules, tally, health, home, token, log, closing });
+    const routes = allRoutes({ engine, schedules, tally, health, reload, home, token, log, closing });
     server.serve(await createHandler({ routes, token, log }));
+    if (files)
+      undo.push(
+        files.watch(
+          () => pool.files,
+          () => void reload().catch(() => {}),
+        ),
+      );
     log.info({ home }, `listening on ${url}`);
 
     const task = <Result>(taskId: string) => taskHandle<Result>(engine, taskId, closing);
     async function start(type: TaskType | string, input?: unknown, { stallAfter, ...rest }: StartOptions = {}) {
       if (stopping) throw new Error('The daemon has been stopped. Make another with createDaemon.');
       const name = typeof type === 'string' ? type : type.name;
-      if (name !== type && !types.some((known) => known.name === name)) {
+      if (name !== type && !pool.code.types.has(name)) {
         throw new Error(`This daemon doesn't have the task type "${name}". Pass it in createDaemon({ tasks: […] }).`);
       }
       const stall = typeof stallAfter === 'number' ? `${stallAfter}ms` : stallAfter;
@@ -152,7 +187,7 @@ export async function createDaemon(options: InnerOptions = {}): Promise<InnerDae
       log.error(`stopping, since the home is no longer this daemon's: ${messageOf(lost.reason)}`);
       stop(0).catch(() => {});
     });
-    return { url, home, engine, lost, start, task, stop };
+    return { url, home, engine, lost, reload, start, task, stop };
   } catch (error) {
     grace = 0;
     await unwind(undo).catch((err) => log.warn({ err }, 'could not clean up after a failed start'));

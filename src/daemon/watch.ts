@@ -1,0 +1,55 @@
+// Notices a saved task file or config. It looks rather than listens, which also works on mounts that send no events.
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { CONFIG_FILE } from './config.ts';
+
+const EVERY = 200;
+const SOURCE = /^[^.].*\.([cm]?[jt]s|ya?ml)$/;
+
+function sourcesBelow(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    if (!entry.isDirectory()) return SOURCE.test(entry.name) ? join(folder, entry.name) : [];
+    return entry.name === 'node_modules' || entry.name.startsWith('.') ? [] : sourcesBelow(join(folder, entry.name));
+  });
+}
+
+function orNothing<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
+
+export class SavedFiles {
+  readonly #stamps = new Map<string, string | undefined>();
+
+  /** Make it before the first load, so that a save during that is seen. */
+  constructor(private readonly home: string) {
+    this.#changed([]);
+  }
+
+  /** Calls `saved` once the files have changed and then kept still. `imported` names the task files' imports. */
+  watch(imported: () => string[], saved: () => void): () => void {
+    let moving = false;
+    const timer = setInterval(() => {
+      const changed = this.#changed(imported());
+      if (moving && !changed) saved();
+      moving = changed;
+    }, EVERY);
+    return () => clearInterval(timer);
+  }
+
+  #changed(imported: string[]): boolean {
+    const own = [join(this.home, CONFIG_FILE), ...(orNothing(() => sourcesBelow(join(this.home, 'tasks'))) ?? [])];
+    let changed = false;
+    for (const path of new Set([...own, ...imported, ...this.#stamps.keys()])) {
+      const stat = orNothing(() => statSync(path));
+      const stamp = stat && `${stat.ino} ${stat.size} ${stat.mtimeMs}`;
+      // An import that the last load has brought to light is no change.
+      if (this.#stamps.has(path) || own.includes(path)) changed ||= this.#stamps.get(path) !== stamp;
+      this.#stamps.set(path, stamp);
+    }
+    return changed;
+  }
+}

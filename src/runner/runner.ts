@@ -1,0 +1,186 @@
+// A runner: it has the task types, and holds the tasks that the daemon gives it. It writes no journal itself.
+import { HoldLost, messageOf } from '../base/errors.ts';
+import { packageVersion } from '../base/version.ts';
+import { foldIn } from '../checkpoint/fold/fold.ts';
+import type { Commit } from '../checkpoint/records.ts';
+import type { TaskState } from '../checkpoint/task-state.ts';
+import { handle } from '../steps/actions/act.ts';
+import { guardFor } from '../steps/calls/guard.ts';
+import type { Surroundings } from '../steps/define/context.ts';
+import type { TaskDefinition, TaskType } from '../steps/define/definition.ts';
+import { HomeFiles } from '../steps/evidence/home-files.ts';
+import { inspect, reasonOf } from '../steps/evidence/staleness.ts';
+import { codeOf } from '../steps/plan/code-change.ts';
+import { pendingOf } from '../steps/plan/pending.ts';
+import type { Guard } from '../steps/plan/recorder.ts';
+import { HeldTask } from '../steps/run/held-task.ts';
+import type { Holder } from '../steps/run/life.ts';
+import { agendaToRead, draftTask } from '../steps/run/new-task.ts';
+import { look, pickUp } from '../steps/run/pick-up.ts';
+import { typeView } from '../steps/views/type-view.ts';
+import { createHost, type Machine, type Scopes } from './host.ts';
+import { type DaemonCalls, type Done, type Job, type RunnerCalls, type Settings, systemTime } from './messages.ts';
+import type { Pin } from './pin.ts';
+
+export interface RunnerParts extends Machine {
+  surroundings(settings: Settings): Surroundings;
+  types(
+    settings: Settings,
+    guard: Guard,
+    pinned: DaemonCalls['pinned'],
+  ): Promise<{ types: { type: TaskType; file?: string }[]; pin?: Pin }>;
+}
+
+const ALL = Number.POSITIVE_INFINITY;
+/** `progress()` may be called in a tight loop, and the daemon need not hear of it more often than this. */
+const PROGRESS_EVERY = 50;
+
+async function perform(task: HeldTask, job: Job): Promise<Done> {
+  if (job.kind === 'request') {
+    if (job.until !== undefined && systemTime() > job.until) return undefined;
+    return { view: await task.use(() => handle(task, job.request)) };
+  }
+  if (job.kind === 'look') {
+    await task.use(async () => {
+      if (job.check) await task.evidence.check();
+      look(task);
+      task.moveOn();
+      await task.askForSlot();
+      await task.journal.commitOrFail();
+    });
+    return {};
+  }
+  // Nothing is shown before it is durable.
+  task.snapshots.settle();
+  const shown = job.kind === 'view' ? { view: task.view() } : { pending: task.pending(ALL) };
+  await task.journal.commitOrFail();
+  return shown;
+}
+
+export function createRunner(daemon: DaemonCalls, scopes: Scopes, parts: RunnerParts): RunnerCalls {
+  const types = new Map<string, { definition: TaskDefinition; code: string }>();
+  const tasks = new Map<number, HeldTask>();
+  const fed = new Map<number, TaskState | undefined>();
+  let host: ReturnType<typeof createHost>;
+
+  function stateOf(ticket: number, commits: Commit[]): TaskState {
+    const before = fed.get(ticket);
+    fed.delete(ticket);
+    return commits.reduce(foldIn, before) as TaskState;
+  }
+
+  function reading(ticket: number, commits: Commit[]) {
+    const state = stateOf(ticket, commits);
+    const definition = types.get(state.created.type)?.definition;
+    return { state, agenda: definition && agendaToRead(state, definition, host) };
+  }
+
+  function holderOf(ticket: number, { created }: TaskState): Holder {
+    let spans: (((phase: string) => void) | undefined)[] | undefined;
+    let toldAt = Number.NEGATIVE_INFINITY;
+    return {
+      save(save) {
+        if (tasks.get(ticket)?.life === 'working') spans ??= host.observers.map((each) => each.task?.(created));
+        return daemon.save(ticket, save);
+      },
+      remove: () => daemon.remove(ticket),
+      askForSlot: () => daemon.askForSlot(ticket),
+      giveUpSlot: () => daemon.giveUpSlot(ticket),
+      progressed() {
+        if (host.clock.elapsed() - toldAt < PROGRESS_EVERY) return;
+        toldAt = host.clock.elapsed();
+        daemon.progressed(ticket);
+      },
+      rest(error) {
+        for (const end of spans ?? []) end?.(tasks.get(ticket)?.state.phase ?? '');
+        tasks.delete(ticket);
+        const fault = error === undefined ? null : { lost: error instanceof HoldLost, message: messageOf(error) };
+        scopes.run(undefined, () => daemon.rest(ticket, fault));
+      },
+    };
+  }
+
+  return {
+    async load(settings) {
+      const { clock, disk, log } = parts;
+      host = createHost(daemon, scopes, { clock, disk, log }, parts.surroundings(settings), settings);
+      const guard = guardFor(host);
+      const loaded = await parts.types(settings, guard, daemon.pinned);
+      const described = loaded.types.map(({ type: { name, definition }, file }) => {
+        const { isolate = false, concurrency, concurrencyKey } = definition;
+        const code = codeOf(definition);
+        types.set(name, { definition, code });
+        // Only the first runner on this code is asked to describe it.
+        if (settings.pin) return [];
+        const view = guard(`the input schema of "${name}"`, () => typeView(definition));
+        return { view, code, file, isolate, limited: Boolean(concurrency ?? concurrencyKey) };
+      });
+      return { types: described.flat(), pin: settings.pin ? undefined : loaded.pin, version: packageVersion() };
+    },
+    async draft(request, origin) {
+      const type = types.get(request.type);
+      if (!type) throw new Error(`The task files gave this runner no type "${request.type}", as they did the first.`);
+      return draftTask(host, type.definition, request, origin, type.code);
+    },
+    async feed(ticket, commits) {
+      fed.set(ticket, stateOf(ticket, commits));
+    },
+    async open(ticket, commits, terms, job) {
+      let task: HeldTask;
+      try {
+        const state = stateOf(ticket, commits);
+        task = new HeldTask(state, terms, host, holderOf(ticket, state), types.get(state.created.type));
+        pickUp(task);
+      } catch (error) {
+        daemon.rest(ticket, { lost: false, message: messageOf(error) });
+        throw error;
+      }
+      tasks.set(ticket, task);
+      return task.use(() => (job ? perform(task, job) : {}));
+    },
+    async visit(ticket, job) {
+      const task = tasks.get(ticket);
+      return task && task.life !== 'closed' ? perform(task, job) : undefined;
+    },
+    async audit(ticket, commits) {
+      const { state, agenda } = reading(ticket, commits);
+      const files = new HomeFiles(host.surroundings.home, host.disk);
+      const guard = guardFor(host, state.created.id);
+      return (agenda ? await inspect({ state, agenda, files, now: host.clock.now(), guard }) : [])
+        .filter(({ definition, complaints }) => definition.ifStale !== 'keep' && complaints.length > 0)
+        .map(({ step, complaints }) => ({ step: step.id, reason: reasonOf(complaints) }));
+    },
+    async pending(ticket, commits) {
+      const { state, agenda } = reading(ticket, commits);
+      return agenda && pendingOf(state, agenda, ALL);
+    },
+    idle: async () => ![...tasks.values()].some((task) => task.busy),
+    stalled(ticket, moves) {
+      const task = tasks.get(ticket);
+      task?.standing.stalled(moves);
+      task?.snapshots.want();
+      task?.moveOn();
+    },
+    drop(ticket, why) {
+      fed.delete(ticket);
+      tasks.get(ticket)?.journal.abandon(new HoldLost(why));
+    },
+    retire() {
+      host.retired = true;
+      for (const task of tasks.values()) task.moveOn();
+    },
+    abortSteps(which) {
+      for (const task of tasks.values()) {
+        for (const [id, run] of task.steps.running) {
+          if (run.backingOff || which === 'all') task.steps.abort(id, 'the daemon was stopped');
+        }
+        if (which === 'all') task.leaveEffects();
+        task.moveOn();
+      }
+    },
+    end() {
+      for (const task of tasks.values()) task.journal.abandon(new HoldLost('Its runner has ended.'));
+      scopes.end();
+    },
+  };
+}

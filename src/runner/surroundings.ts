@@ -1,0 +1,25 @@
+// The outside world, as the config describes it.
+import type { Clock } from '../base/clock.ts';
+import { createChannels } from '../channels/index.ts';
+import { createModels } from '../model/index.ts';
+import type { Surroundings } from '../steps/define/context.ts';
+import { type PlacesConfig, placesOf } from '../trackers/index.ts';
+
+/** The keys of the config that steps can reach. */
+export interface WorldConfig extends PlacesConfig {
+  timezone: string;
+  models?: Parameters<typeof createModels>[0];
+  channels?: Parameters<typeof createChannels>[0];
+}
+
+export const surroundingsOf = (
+  home: string,
+  { timezone, models, channels, ...places }: WorldConfig,
+  clock: Clock,
+): Surroundings => ({
+  home,
+  timezone,
+  models: createModels(models),
+  channels: createChannels(channels, clock),
+  ...placesOf(home, places),
+});
