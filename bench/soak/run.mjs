@@ -1,4 +1,6 @@
 // npm run soak [-- --kills 1000 --store file|postgres]: real kill -9s at random moments, half on each store.
+// Between them, runners are killed and the daemon is reloaded.
+import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
@@ -65,6 +67,21 @@ function witness(home, world) {
   return faults;
 }
 
+/** One life in three loses a runner, and one in three reloads. Either then goes on for a while. */
+async function disturb(daemon, world, lifetime) {
+  const draw = Math.random() * 3;
+  if (draw >= 2) return;
+  if (draw < 1) {
+    await daemon.post('/reload');
+    world.reloads++;
+  } else {
+    const { runners = [] } = await daemon.get('/health').catch(() => ({}));
+    const { pid } = runners.find(({ tasks }) => tasks.length > 0) ?? runners[0] ?? {};
+    if (pid && spawnSync('kill', ['-9', String(pid)]).status === 0) world.runnersKilled++;
+  }
+  await pause(Math.random() * 4 * lifetime);
+}
+
 /** One life: killed during its start one time in five, and otherwise at some moment under load. */
 async function live(home, args, world, lifetime) {
   const daemon = spawnDaemon(home, args);
@@ -76,6 +93,7 @@ async function live(home, args, world, lifetime) {
   else {
     await daemon.serving;
     await pause(Math.random() * lifetime);
+    await disturb(daemon, world, lifetime);
     if (existsSync('/proc/self/fd'))
       world.usage.push({ memory: daemon.megabytes(), handles: readdirSync(`/proc/${daemon.pid}/fd`).length });
   }
@@ -99,6 +117,8 @@ async function soak(store, home, args) {
   const world = {
     receiver: await startReceiver(),
     made: 0,
+    reloads: 0,
+    runnersKilled: 0,
     watched: new Set(),
     witnessed: new Map(),
     blocks: new Map(),
@@ -130,7 +150,7 @@ async function soak(store, home, args) {
     faults.push(...strayFiles(home), ...usage.filter(({ grew }) => grew).map(({ text }) => `growth in ${text}`));
     const blocks = [...world.blocks].map(([reason, count]) => `${count} ${reason}`).join(', ');
     console.log(
-      `${store}: ${kills} kills, ${tasks} tasks, ${world.receiver.counts.size} effects; blocks ended: ${blocks}`,
+      `${store}: ${kills} kills, ${world.runnersKilled} runners killed, ${world.reloads} reloads, ${tasks} tasks, ${world.receiver.counts.size} effects; blocks ended: ${blocks}`,
     );
     console.log(
       `${store}: first quarter to last, ${usage.map(({ text }) => text).join(', ')}; faults: ${faults.length}`,

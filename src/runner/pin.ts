@@ -24,7 +24,7 @@ const SOURCE = /\.(ts|mts|js|mjs)$/;
 /** Hidden files, modules that task files share, declarations and tests. */
 const PASSED_OVER = /^[._]|\.(d|test|spec)\.\w+$/;
 
-export function taskFiles(folder: string): string[] {
+function taskFiles(folder: string): string[] {
   try {
     return readdirSync(folder, { withFileTypes: true })
       .filter((entry) => !entry.isDirectory() && SOURCE.test(entry.name) && !PASSED_OVER.test(entry.name))

@@ -14,7 +14,7 @@ export interface FileStat {
   mode?: number;
 }
 
-export interface FolderEntry {
+interface FolderEntry {
   name: string;
   kind: 'file' | 'folder' | 'link' | 'other';
 }

@@ -36,7 +36,7 @@ export interface TaskQuery {
 }
 
 /** Which tasks a daemon wants. A sole owner gets all, whatever their type and code. */
-export interface Wanted {
+interface Wanted {
   types: string[];
   /** Tasks that are left to other daemons, as their type and `cue.code` with a space between. */
   codesLeft?: string[];

@@ -1,4 +1,4 @@
-export interface AttemptInfo {
+interface AttemptInfo {
   id: string;
   type: string;
   step: string;

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { doneEntrySchema, ledgerSchema } from '../../checkpoint/ledger/schema.ts';
 import { evidenceSchema, jsonSchema, planItemSchema } from '../../checkpoint/records.ts';
 
-export const offeredActionSchema = z.object({
+const offeredActionSchema = z.object({
   /** A name from the action table, or `delete`. */
   action: z.string(),
   summary: z.string(),

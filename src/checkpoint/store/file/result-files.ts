@@ -17,7 +17,7 @@ export interface ResultFile {
 export type StoredRecord = JournalRecord & { result?: Json; resultFile?: ResultFile };
 
 const sha256 = (bytes: Uint8Array): string => createHash('sha256').update(bytes).digest('hex');
-export const resultPath = (folder: string, name: string): string => join(folder, RESULTS, name);
+const resultPath = (folder: string, name: string): string => join(folder, RESULTS, name);
 
 /** The record as the journal keeps it. Its file, if it needs one, is durable when this returns. */
 export async function storeResult(
