@@ -23,6 +23,7 @@ function orNothing<T>(look: () => T): T | undefined {
 
 export class SavedFiles {
   readonly #stamps = new Map<string, string | undefined>();
+  #loadedAt = Date.now();
 
   /** Make it before the first load, so that a save during that is seen. */
   constructor(private readonly home: string) {
@@ -34,7 +35,10 @@ export class SavedFiles {
     let moving = false;
     const timer = setInterval(() => {
       const changed = this.#changed(imported());
-      if (moving && !changed) saved();
+      if (moving && !changed) {
+        this.#loadedAt = Date.now();
+        saved();
+      }
       moving = changed;
     }, EVERY);
     return () => clearInterval(timer);
@@ -46,8 +50,9 @@ export class SavedFiles {
     for (const path of new Set([...own, ...imported, ...this.#stamps.keys()])) {
       const stat = orNothing(() => statSync(path));
       const stamp = stat && `${stat.ino} ${stat.size} ${stat.mtimeMs}`;
-      // An import that the last load has brought to light is no change.
+      // An import that the last load has brought to light has changed only if it was saved since that began.
       if (this.#stamps.has(path) || own.includes(path)) changed ||= this.#stamps.get(path) !== stamp;
+      else changed ||= (stat?.ctimeMs ?? 0) >= this.#loadedAt;
       this.#stamps.set(path, stamp);
     }
     return changed;

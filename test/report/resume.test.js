@@ -108,7 +108,8 @@ test('a large file is read apart from the daemon, by a process that outlives nei
     inMaterials({ 'small/a.docx': docx(['- Fixed the basket total']), 'large/a.md': NOTES['a.md'].repeat(400_000) }),
   );
   const daemon = await serve(home);
-  const readers = () => processes((_pid, parent) => parent === daemon.child.pid);
+  const [runner] = (await daemon.get('/health')).body.runners;
+  const readers = () => processes((_pid, parent) => parent === runner.pid);
   await daemon.post('/tasks', { type: 'weekly-report', id: 'small', input: { folder: 'small' } });
   await daemon.until('small', { phase: 'done' });
   await expect.poll(readers).toEqual([]);

@@ -151,22 +151,30 @@ test('a task file that exits as it loads stops the start, by name', async () => 
 test.each([
   ['in files', 40, 5_000_000],
   ['in the journal', 3000, 60_000],
-])('results %s that outgrow the heap leave the daemon up, at every start', async (_where, count, size) => {
-  const code = `export default task('hoard')
+])(
+  'results %s that outgrow the heap leave the daemon up, at every start',
+  { timeout: 300_000 },
+  async (_where, count, size) => {
+    const code = `export default task('hoard')
     .each('part', { over: () => [...Array(${count}).keys()], concurrency: 4 }, ({ item }) => item + 'x'.repeat(${size}))
     .step('end', () => 'end');`;
-  const daemon = await daemonWith(code, { env: SMALL_HEAP });
-  await daemon.start('hoard');
-  await expect.poll(() => daemon.home.ledger('hoard'), { timeout: 100_000 }).toMatchObject(crashLoop(/out of memory/));
-  await daemon.kill();
-  const again = await withCalls(daemon.home, { env: SMALL_HEAP });
-  await again.run('quick');
-  const { counts } = await again.until('hoard', crashLoop(/out of memory/));
-  expect(counts.done * size).toBeGreaterThan(50e6);
-  const { steps } = (await again.get('/tasks/hoard/steps?cursor=10&limit=10000')).body;
-  expect(steps[0].resultBytes ?? steps[0].result.length).toBeGreaterThan(size);
-  expect((await again.post('/tasks/hoard/cancel')).body.phase).toBe('cancelled');
-});
+    const daemon = await daemonWith(code, { env: SMALL_HEAP });
+    await daemon.start('hoard');
+    const blocked = {
+      phase: 'blocked',
+      blocked: expect.arrayContaining([expect.objectContaining(crashLoop(/out of memory/).blocked[0])]),
+    };
+    await expect.poll(() => daemon.home.ledger('hoard'), { timeout: 280_000 }).toMatchObject(blocked);
+    await daemon.kill();
+    const again = await withCalls(daemon.home, { env: SMALL_HEAP });
+    await again.run('quick');
+    const { counts } = await again.until('hoard', blocked);
+    expect(counts.done * size).toBeGreaterThan(50e6);
+    const { steps } = (await again.get('/tasks/hoard/steps?cursor=10&limit=10000')).body;
+    expect(steps[0].resultBytes ?? steps[0].result.length).toBeGreaterThan(size);
+    expect((await again.post('/tasks/hoard/cancel')).body.phase).toBe('cancelled');
+  },
+);
 
 test('with no file handles left, a step pauses without using a retry, names the limit, and goes on in a new runner', async () => {
   const home = makeHome({

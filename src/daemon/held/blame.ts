@@ -3,8 +3,11 @@ import type { Interruption } from '../../steps/run/life.ts';
 import type { Ending } from '../runners/runner.ts';
 import type { Holding, Suspicion } from './holding.ts';
 
-/** A step's crashes are counted in the journal. These are the ones that no step's body was running for. */
-const CRASHES_ALLOWED = 3;
+/**
+ * Runners in a row that a task may end without finishing a step. One step that does so is blocked sooner, by the count
+ * in the journal, and the others go on. This stops a list of a thousand items that each would.
+ */
+const CRASHES_ALLOWED = { inBody: 8, elsewhere: 3 };
 
 export function blame(task: Holding, ending: Ending, alone: boolean): { after: Interruption; suspicion: Suspicion } {
   const { id, suspicion: before, running, stay } = task;
@@ -15,11 +18,12 @@ export function blame(task: Holding, ending: Ending, alone: boolean): { after: I
   const stuck = itsLimit !== undefined && (itsLimit.on === 'running' || (itsLimit.on === 'waiting' && alone));
   const guilty = inCallback === id || (died && alone);
   const inBody = guilty && inCallback !== id && stay?.started === true && running.size > 0;
-  const crashes = before.crashes + Number(guilty && !inBody);
-  const hopeless = stuck || crashes >= CRASHES_ALLOWED || (inCallback === id && aborted === id);
+  const crashes = before.crashes + Number(guilty);
+  const tooMany = guilty && crashes >= CRASHES_ALLOWED[inBody ? 'inBody' : 'elsewhere'];
+  const hopeless = stuck || tooMany || (inCallback === id && aborted === id);
   // A kill for a timeout or an action leaves nobody under suspicion.
   const suspect = guilty || (inCallback === undefined && (died || (passed !== undefined && passed.on !== 'body')));
-  const often = stuck || crashes < CRASHES_ALLOWED ? '' : `, ${crashes} times running`;
+  const often = tooMany ? `, ${crashes} times running` : '';
   return {
     // One that never got as far as a commit still has the interruption before this to record.
     after: task.after ?? { why, blame: inBody ? 'crash' : 'uncounted', timedOut, stalled: task.beats.state === 'told' },

@@ -31,7 +31,7 @@ export interface Suspicion {
   level: 'none' | 'maybe' | 'likely';
   /** How many runners it has died with, among others or alone. */
   deaths: number;
-  /** Those that were its own doing, outside any step's body. */
+  /** Those that were its own doing, since it last finished a step. */
   crashes: number;
   /** It has finished no step since the last of them. */
   onTrial: boolean;
