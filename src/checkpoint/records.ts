@@ -86,7 +86,16 @@ export const recordSchema = z.discriminatedUnion('t', [
     schedule: maybeText,
     slot: maybeText,
     parent: maybeText,
+    tags: z.array(text).optional(),
+    startAt: z.number().optional(),
+    deadline: z.number().optional(),
   }),
+  /** Its `startAt` has come. */
+  kind('begun', {}),
+  /** It passed its deadline, and was at `step`. */
+  kind('expired', { step: text, message: text }),
+  /** A person has asked it to go on past its deadline. */
+  kind('lifted', {}),
   kind('phase', { phase: phaseSchema, from: maybeText, result: jsonSchema.optional() }),
   kind('health', { health: healthSchema }),
   kind('action', { action: text, step: maybeText, by: maybeText, note: maybeText, request: maybeText }),

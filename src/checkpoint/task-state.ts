@@ -148,6 +148,12 @@ export interface TaskState {
   phaseSince: number;
   healthSince: number;
   control: 'running' | 'paused' | 'cancelled';
+  /** Set until that time has come. */
+  startAt?: number;
+  /** Set until it has passed, or no longer applies. */
+  deadline?: number;
+  /** It failed by its deadline. No step starts until a person says so. */
+  expired?: { step: string; message: string };
   version: string | undefined;
   result: Json;
   restarts: number;

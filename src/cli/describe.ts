@@ -120,6 +120,8 @@ export function describeTask(task: Shown, place: Place, now: number): Line[] {
     ['Held by', task.holder],
     ['Schedule', task.schedule],
     ['Parent', task.parent],
+    ['Tags', task.tags?.join(', ')],
+    ['Deadline', task.deadline && moment(task.deadline, now)],
     ['Result', task.result != null && clipToWidth(JSON.stringify(task.result), 400)],
   ];
   const offered = (task.actions ?? []).filter(

@@ -25,6 +25,11 @@ export const databaseFlag = (): Option =>
 export const paceFlag = (): Option =>
   new Option('--pace <duration>', 'Wait this long between steps, such as 500ms').argParser(duration);
 
+export const tagFlag = (meaning: string): Option =>
+  new Option('--tag <words>', `${meaning}; repeat it, or put commas between`).argParser(
+    (text, earlier: string[] = []) => [...earlier, ...text.split(',')],
+  );
+
 export const withPlace = (command: Command): Command =>
   command.addOption(homeFlag()).addOption(urlFlag()).addOption(databaseFlag()).addOption(jsonFlag());
 

@@ -6,14 +6,15 @@ import { type Client, Refused } from './client.ts';
 import { misuse } from './failure.ts';
 import type { Tasks } from './tasks.ts';
 
-export type NewTaskFlags = Omit<NewTask, 'type'>;
+export type NewTaskFlags = Omit<NewTask, 'type' | 'tags'> & { tag?: string[] };
 
 const LONGEST_ID = 80;
 
 export async function create(client: Client, type: string, flags: NewTaskFlags): Promise<TaskView> {
-  const { id, input, goal, priority, stallAfter } = flags;
+  const { id, input, goal, priority, stallAfter, startAt, deadline, tag: tags } = flags;
+  const body = { type, id, input, goal, priority, stallAfter, startAt, deadline, tags };
   try {
-    return await client.call('POST', '/tasks', { body: { type, id, input, goal, priority, stallAfter } });
+    return await client.call('POST', '/tasks', { body });
   } catch (error) {
     if (!(error instanceof Refused) || error.status === 401 || error.status >= 500) throw error;
     throw misuse(error.message, error.remedy.replace('GET /task-types', '`stepledger types`'));

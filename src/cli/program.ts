@@ -11,6 +11,7 @@ import {
   json,
   jsonFlag,
   paceFlag,
+  tagFlag,
   urlFlag,
   wholeNumber,
   withPlace,
@@ -36,7 +37,10 @@ const withNewTask = (command: Command): Command =>
   withInput(command)
     .option('--id <id>', "The task's id")
     .option('--priority <number>', 'Higher starts first', wholeNumber(-1_000_000, 1_000_000))
-    .option('--stall-after <duration>', 'How long without progress counts as stalled', duration);
+    .option('--stall-after <duration>', 'How long without progress counts as stalled', duration)
+    .option('--start-at <time>', 'Wait until this time, such as 2030-01-31T09:00:00Z')
+    .option('--deadline <duration>', 'Fail if it has not ended this long after its start', duration)
+    .addOption(tagFlag('Words to find it by'));
 
 function declareRunning(program: Command, declare: Declare): void {
   program.commandsGroup('Run tasks:');
@@ -118,7 +122,8 @@ function declareLooking(program: Command, declare: Declare): void {
     .option('--health <flags>', `Only these: ${healthSchema.options.join(', ')}`, oneOrMore(healthSchema.options))
     .option('--type <type>', 'Only this type')
     .option('--schedule <name>', "Only this schedule's runs")
-    .option('--search <text>', 'Only those with this in their id or goal')
+    .addOption(tagFlag('Only those with all of these tags'))
+    .option('--search <words>', 'Only those with all of these in their id or goal')
     .option('--limit <number>', 'How many', wholeNumber(1, 1_000_000), 50)
     .option('--cursor <cursor>', 'Go on from an earlier page');
   add('status [id]', 'Show where a task stands, or the whole home', ['status', 'status week-44'], async (id, flags) =>

@@ -77,7 +77,7 @@ export class Creation {
   #parse(given: NewTask): NewTask {
     const parsed = newTaskSchema.safeParse(given);
     if (parsed.success) return parsed.data;
-    throw invalid(parsed.error.issues, 'A task is { type, input?, goal?, id?, stallAfter?, priority? }.');
+    throw invalid(parsed.error.issues, `A task takes: ${Object.keys(newTaskSchema.shape).join(', ')}.`);
   }
 
   async #draft(request: NewTask & { id: string }, origin: Origin, code = this.pool.code): Promise<Draft> {

@@ -38,6 +38,11 @@ export interface StartOptions {
   goal?: string;
   priority?: number;
   stallAfter?: Duration;
+  /** It waits until then. */
+  startAt?: Date | string;
+  /** How long after its start it fails, if it has not ended. */
+  deadline?: Duration;
+  tags?: string[];
 }
 
 export interface TaskHandle<Result = Json> {

@@ -85,7 +85,7 @@ export function openEngine(options: EngineOptions): Engine {
       allows: (id) => (scheduler.state !== 'running' ? 'no' : !family ? 'yes' : family.has(id) ? 'regardless' : 'no'),
       committed: (type, commit, ms) => observer?.committed(type, commit, ms),
     }),
-    createChild: (request, parent) => creation.create(request, { parent }).then(() => scheduler.kick()),
+    createChild: (request, origin) => creation.create(request, origin).then(() => scheduler.kick()),
     send: (id, request) => requests.send(id, request).then(() => {}),
     notify: async (notice) => void (await onNotice?.(notice)),
     attempted: (type, outcome, seconds) => observer?.attempted(type, outcome, seconds),
@@ -141,7 +141,7 @@ export function openEngine(options: EngineOptions): Engine {
     async create(request, origin = {}) {
       const { id, view, runnable } = await creation.create(storable(request, 'The request') as typeof request, origin);
       scheduler.kick();
-      if (view && runnable) return { created: true, task: view };
+      if (view && (runnable || view.phase === 'waiting')) return { created: true, task: view };
       if (view && scheduler.state === 'running') await scheduler.visit(id);
       return { created: view !== undefined, task: await reads.get(id) };
     },

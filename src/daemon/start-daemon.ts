@@ -164,14 +164,16 @@ export async function startDaemon(options: InnerOptions & { log: Log }, launcher
     log.info({ home }, `listening on ${url}`);
 
     const task = <Result>(taskId: string) => taskHandle<Result>(engine, taskId, closing);
-    async function start(type: TaskType | string, input?: unknown, { stallAfter, ...rest }: StartOptions = {}) {
+    async function start(type: TaskType | string, input?: unknown, given: StartOptions = {}) {
       if (stopping) throw new Error('The daemon has been stopped. Make another with createDaemon.');
       const name = typeof type === 'string' ? type : type.name;
       if (name !== type && !pool.code.types.has(name)) {
         throw new Error(`This daemon doesn't have the task type "${name}". Pass it in createDaemon({ tasks: […] }).`);
       }
-      const stall = typeof stallAfter === 'number' ? `${stallAfter}ms` : stallAfter;
-      const { task: made } = await engine.create({ ...rest, type: name, input, stallAfter: stall } as NewTask);
+      const [stallAfter, deadline] = [given.stallAfter, given.deadline].map((ms) =>
+        typeof ms === 'number' ? `${ms}ms` : ms,
+      );
+      const { task: made } = await engine.create({ ...given, type: name, input, stallAfter, deadline } as NewTask);
       return task<never>(made.id);
     }
     async function stop(within?: Duration): Promise<void> {

@@ -2,7 +2,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { durationSchema, parseDuration } from '../base/duration.ts';
 import type { Log } from '../base/log.ts';
-import { type NewTask, newTaskSchema } from '../checkpoint/new-task.ts';
+import { type NewTask, newTaskSchema, tagSchema } from '../checkpoint/new-task.ts';
 import { healthSchema, idSchema, phaseSchema } from '../checkpoint/records.ts';
 import { type TaskView, taskViewSchema } from '../steps/views/schema.ts';
 import { briefOf } from './brief.ts';
@@ -32,7 +32,8 @@ const listQuery = z.strictObject({
   schedule: term('Runs of this schedule'),
   parent: term('Children of this task'),
   prefix: term('Ids that start with this'),
-  search: term('Part of the id or the goal, in any letter case'),
+  tag: several(tagSchema).describe('Tasks that have all of these tags'),
+  search: term('Words that are all in the id or the goal, in any order and letter case'),
   attention: flagSchema.optional().describe('`true`: only what needs a person, longest first'),
   ...pageQuery(50, 1000),
 });

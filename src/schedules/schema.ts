@@ -31,7 +31,7 @@ export const scheduleSchema = z.strictObject({
     .refine(isTimezone, 'Not a time zone. Give an IANA name, such as Europe/Berlin or UTC')
     .optional()
     .describe("An IANA name; by default the daemon's"),
-  task: newTaskSchema.omit({ id: true }).describe('What each slot starts'),
+  task: newTaskSchema.omit({ id: true, startAt: true }).describe('What each slot starts'),
   catchUp: catchUp
     .optional()
     .describe(`Which slots run after downtime: the latest (default), none, or all (at most ${CATCH_UP_LIMIT})`),

@@ -11,7 +11,7 @@ import { abandonChildren, addBlock, removeBlock, setStatus, stepOf, withdrawOpen
 const STILL: ReadonlySet<JournalRecord['t']> = new Set(['health', 'told', 'checked', 'stale', 'action']);
 const ACTIONS_KEPT = 50;
 
-export function newState(created: RecordOf<'created'>, at: string): TaskState {
+function newState(created: RecordOf<'created'>, at: string): TaskState {
   return {
     created,
     createdAt: at,
@@ -23,6 +23,8 @@ export function newState(created: RecordOf<'created'>, at: string): TaskState {
     phaseSince: 0,
     healthSince: 0,
     control: 'running',
+    startAt: created.startAt,
+    deadline: created.deadline,
     version: created.version,
     result: null,
     restarts: 0,
@@ -65,7 +67,19 @@ export function apply(state: TaskState, record: JournalRecord, at: string): void
   switch (record.t) {
     case 'created':
       break;
+    case 'begun':
+      state.startAt = undefined;
+      break;
+    case 'expired':
+      state.expired = { step: record.step, message: record.message };
+      state.startAt = state.deadline = undefined;
+      state.control = 'running';
+      break;
+    case 'lifted':
+      state.deadline = state.expired = undefined;
+      break;
     case 'phase':
+      if (record.phase === 'done' || record.phase === 'cancelled') state.startAt = state.deadline = undefined;
       state.phase = record.phase;
       state.phaseSince = state.count;
       if (record.phase === 'done') state.control = 'running';
@@ -84,6 +98,7 @@ export function apply(state: TaskState, record: JournalRecord, at: string): void
     case 'control':
       state.control = record.to;
       if (record.to !== 'cancelled') break;
+      state.startAt = state.deadline = state.expired = undefined;
       for (const block of state.blocks.values()) removeBlock(state, block);
       for (const step of state.steps.values()) {
         withdrawOpenWaits(state, step);

@@ -74,9 +74,16 @@ export function shownBlocks(state: TaskState): Block[] {
   return blocks;
 }
 
-function waitingOf(state: TaskState, worker: string | undefined): WaitingEntry[] {
+function waitingOf(state: TaskState, { first, worker }: Pending): WaitingEntry[] {
   const waiting: WaitingEntry[] = [];
-  if (worker !== undefined)
+  if (state.startAt !== undefined)
+    waiting.push({
+      step: first[0] ?? state.created.type,
+      on: 'start',
+      what: 'Its start time',
+      until: iso(state.startAt),
+    });
+  if (worker !== undefined && state.phase === 'working')
     waiting.push({ step: worker, on: 'worker', what: 'An outside worker, to report it complete' });
   for (const step of state.underWay) {
     if (waiting.length >= SHOWN) break;
@@ -103,11 +110,18 @@ export function failedStep(state: TaskState): StepState | undefined {
   return undefined;
 }
 
+/** Why the task has failed, or will once nothing else can move. */
+export function errorOf(state: TaskState): Ledger['error'] {
+  const failed = failedStep(state);
+  return state.expired ?? (failed && { step: failed.id, message: failed.error ?? '' });
+}
+
+const isoIf = (ms: number | undefined): string | undefined => (ms === undefined ? undefined : iso(ms));
+
 export function ledgerOf(state: TaskState, steps: Pending): Ledger {
-  const { id, type, goal, priority, schedule, slot, parent } = state.created;
+  const { id, type, goal, priority, schedule, slot, parent, tags, startAt } = state.created;
   const planned = state.phase === 'done' ? [] : (state.plan ?? []).filter((item) => item.status !== 'completed');
   const pending = [...steps.first, ...planned.map((item) => clip(item.content, 300))].slice(0, SHOWN);
-  const failed = failedStep(state);
   return {
     format: FORMAT,
     id,
@@ -118,15 +132,18 @@ export function ledgerOf(state: TaskState, steps: Pending): Ledger {
     done: latestDone(state, SHOWN).map((step) => doneEntry(state, step)),
     pending,
     blocked: shownBlocks(state).map((block) => blockedEntry(id, block)),
-    waiting: waitingOf(state, state.phase === 'working' ? steps.worker : undefined),
+    waiting: waitingOf(state, steps),
     next: pending[0] ?? null,
     counts: { done: state.doneCount, pending: steps.count + planned.length },
-    error: failed && { step: failed.id, message: failed.error ?? '' },
+    error: errorOf(state),
     progress: state.progress?.note,
     priority,
     schedule,
     slot,
     parent,
+    tags,
+    startAt: isoIf(startAt),
+    deadline: isoIf(state.deadline),
     createdAt: state.createdAt,
     updatedAt: state.updatedAt,
   };

@@ -31,7 +31,7 @@ const blockedEntrySchema = z.object({
 /** A step that goes on by itself. */
 const waitingEntrySchema = z.object({
   step: z.string(),
-  on: z.enum(['sleep', 'retry', 'child', 'once', 'worker', 'runner', 'daemon']),
+  on: z.enum(['start', 'sleep', 'retry', 'child', 'once', 'worker', 'runner', 'daemon']),
   what: z.string(),
   until: z.string().optional(),
 });
@@ -56,6 +56,10 @@ export const ledgerSchema = z.object({
   schedule: z.string().optional(),
   slot: z.string().optional(),
   parent: z.string().optional(),
+  tags: z.array(z.string()).optional(),
+  startAt: z.string().optional(),
+  /** When it fails, unless it has ended by then. */
+  deadline: z.string().optional(),
   createdAt: z.string(),
   updatedAt: z.string(),
 });

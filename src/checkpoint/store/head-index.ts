@@ -14,10 +14,13 @@ const ATTENTION = 'attention';
 export const needsAttention = (task: Summary): boolean =>
   task.phase === 'blocked' || task.phase === 'failed' || task.health !== 'ok' || task.blocked.length > 0;
 
+export const wordsOf = (search = ''): string[] => search.toLowerCase().match(/\S+/g) ?? [];
+
 function groupsOf({ summary, cue }: Head): string[] {
   const groups = ['all', `phase ${summary.phase}`, `health ${summary.health}`, `type ${summary.type}`];
   if (summary.schedule !== undefined) groups.push(`schedule ${summary.schedule}`);
   if (summary.parent !== undefined) groups.push(`parent ${summary.parent}`);
+  for (const tag of summary.tags ?? []) groups.push(`tag ${tag}`);
   if (needsAttention(summary)) groups.push(ATTENTION);
   if (!isFinished(summary.phase)) groups.push(`code ${JSON.stringify([summary.type, cue.code])}`);
   return groups;
@@ -38,7 +41,7 @@ const codeDiffers = (codes: Record<string, string>, type: string, code: string):
   code !== (Object.hasOwn(codes, type) ? codes[type] : '');
 
 function matcher(query: TaskQuery): (head: Head) => boolean {
-  const search = query.search?.toLowerCase();
+  const words = wordsOf(query.search);
   return ({ summary: task, cue }) =>
     (query.prefix === undefined || task.id.startsWith(query.prefix)) &&
     (!query.phase || query.phase.includes(task.phase)) &&
@@ -49,7 +52,8 @@ function matcher(query: TaskQuery): (head: Head) => boolean {
     (!query.attention || needsAttention(task)) &&
     (query.updatedBefore === undefined || task.updatedAt < query.updatedBefore) &&
     (!query.codeOtherThan || (!isFinished(task.phase) && codeDiffers(query.codeOtherThan, task.type, cue.code))) &&
-    (!search || task.id.toLowerCase().includes(search) || task.goal.toLowerCase().includes(search));
+    (!query.tag || query.tag.every((tag) => task.tags?.includes(tag))) &&
+    words.every((word) => task.id.toLowerCase().includes(word) || task.goal.toLowerCase().includes(word));
 }
 
 function readCursor(cursor: string, order: string): Place {
@@ -124,6 +128,7 @@ export class HeadIndex {
       const wanted = query[field];
       if (wanted !== undefined) choices.push(lists([wanted].flat().map((value) => `${field} ${value}`)));
     }
+    for (const tag of query.tag ?? []) choices.push(lists([`tag ${tag}`]));
     const codes = query.codeOtherThan;
     if (codes) {
       const differs = (group: string) => codeDiffers(codes, ...(JSON.parse(group.slice(5)) as [string, string]));

@@ -24,7 +24,9 @@ export interface TaskQuery {
   type?: string;
   schedule?: string;
   parent?: string;
-  /** Part of the id or the goal, in any letter case. */
+  /** It has all of these. */
+  tag?: string[];
+  /** Words, each of them part of the id or the goal, in any order and letter case. */
   search?: string;
   /** Blocked, failed, stalled or overdue, or with an open block. Sorted by `updatedAt`, oldest first. */
   attention?: boolean;

@@ -11,17 +11,18 @@ interface ListFlags extends PlaceFlags {
   health?: string;
   type?: string;
   schedule?: string;
+  tag?: string[];
   search?: string;
   limit: number;
   cursor?: string;
 }
 
 export async function list(flags: ListFlags): Promise<number> {
-  const { type, schedule, search, limit, cursor: from } = flags;
+  const { type, schedule, tag, search, limit, cursor: from } = flags;
   const phase = flags.phase?.split(',') as Phase[] | undefined;
   const health = flags.health?.split(',') as Health[] | undefined;
   const { items, cursor } = await withTasks(placeOf(flags), (tasks) =>
-    tasks.list({ phase, health, type, schedule, search, limit, cursor: from }),
+    tasks.list({ phase, health, type, schedule, tag, search, limit, cursor: from }),
   );
   const terminal = new Terminal();
   if (flags.json) terminal.json({ tasks: items, cursor });

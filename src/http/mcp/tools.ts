@@ -132,7 +132,8 @@ export function createMcpServer(callApi: CallApi): McpServer {
     'list_tasks',
     'Find tasks, newest first. Call it first if you may have begun this work before',
     z.strictObject({
-      search: z.string().optional().describe('Part of the id or the goal'),
+      search: z.string().optional().describe('Words in the id or the goal, in any order'),
+      tag: z.union([z.string(), z.array(z.string())]).optional(),
       type: z.string().optional(),
       phase: z.union([phaseSchema, z.array(phaseSchema)]).optional(),
       health: healthSchema.optional(),

@@ -5,6 +5,7 @@ import { isFinished } from '../../checkpoint/task-state.ts';
 import { childEnded } from '../calls/children.ts';
 import type { Request } from '../calls/host.ts';
 import { meetCode } from '../plan/code-change.ts';
+import { keepTime, liftDeadline } from '../run/deadline.ts';
 import type { HeldTask } from '../run/held-task.ts';
 import type { ActionBody, ActionName } from '../views/action-table.ts';
 import { hasActed } from '../views/ending.ts';
@@ -54,6 +55,7 @@ async function act(
     task.life = 'idle';
     meetCode(task, task.agenda);
   }
+  liftDeadline(task, action);
   const extra = change.apply() ?? {};
   task.advance();
   if (change.check) await task.evidence.check();
@@ -90,6 +92,7 @@ async function remove(task: HeldTask): Promise<void> {
 
 export async function handle(task: HeldTask, request: Request): Promise<TaskView | null> {
   if (task.journal.fault) throw task.journal.fault;
+  keepTime(task);
   task.snapshots.settle();
   let extra: Partial<TaskView> = {};
   switch (request.kind) {

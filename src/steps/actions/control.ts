@@ -65,7 +65,7 @@ export function retry(task: HeldTask, { step: only }: ActionBody<'retry'>): Chan
   const ids = [...new Set([...task.hung, ...stuck.map(({ id }) => id), ...poisoned.map(({ step }) => step)])].filter(
     (id) => (only ?? id) === id,
   );
-  if (ids.length === 0)
+  if (ids.length === 0 && !(state.expired && (only ?? state.expired.step) === state.expired.step))
     refuse(
       task,
       `${only === undefined ? task.id : JSON.stringify(only)} has nothing to retry; the task is ${state.phase}`,

@@ -52,7 +52,8 @@ async function meet(
   await task.journal.commit();
   attempt.mustBeAlive();
   try {
-    await host.others.createChild({ ...request, priority: task.state.created.priority }, task.id);
+    const { created, deadline } = task.state;
+    await host.others.createChild({ ...request, priority: created.priority }, { parent: task.id, deadline });
   } catch (error) {
     if (!(error instanceof Refusal) || error.status >= 500) throw error;
     throw new Fatal(`The child "${wait.name}" was refused: ${error.message}. ${error.remedy}`);

@@ -28,7 +28,7 @@ export interface OtherTasks {
   getEntry: Entries['get'];
   putEntry: Entries['put'];
   /** Makes the task unless it exists. */
-  createChild(request: NewTask & { id: string }, parent: string): Promise<void>;
+  createChild(request: NewTask & { id: string }, origin: { parent: string; deadline?: number }): Promise<void>;
   send(id: string, request: Request): Promise<unknown>;
   endingOf(id: string): Promise<ChildEnding | undefined>;
   /** Undefined if the task is gone or damaged. */

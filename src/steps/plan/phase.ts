@@ -20,11 +20,13 @@ function onlyMootBlocks(state: TaskState, agenda: Agenda): boolean {
 
 export function phaseOf(state: TaskState, agenda: Agenda | undefined, activity: Activity): Phase {
   if (state.control === 'cancelled') return 'cancelled';
+  if (state.expired) return 'failed';
   if (agenda?.complete && state.blocks.size === 0) return 'done';
   if (state.control === 'paused') return 'paused';
   if (state.halt) return 'blocked';
   // A runner that has the code will work out the rest.
   if (!agenda) return state.blocks.size > 0 ? 'blocked' : 'queued';
+  if (state.startAt !== undefined) return 'waiting';
   if (activity.running) return 'working';
   if (activity.startable) return activity.hasSlot ? 'working' : 'queued';
   for (const { status, blockers } of state.underWay) if (status === 'retrying' && blockers === 0) return 'waiting';

@@ -13,6 +13,7 @@ import type { Activity } from '../plan/phase.ts';
 import type { Guard } from '../plan/recorder.ts';
 import type { TaskView } from '../views/schema.ts';
 import { viewOf } from '../views/task-view.ts';
+import { keepTime } from './deadline.ts';
 import { EvidenceCheck } from './evidence-check.ts';
 import { FollowUps } from './follow-ups.ts';
 import { JournalWriter } from './journal-writer.ts';
@@ -98,6 +99,7 @@ export class HeldTask implements Task {
   moveOn(): void {
     if (this.life === 'closed') return;
     if (this.hung.size > 0) this.hung.clear();
+    keepTime(this);
     this.advance();
     const { evidence, steps } = this;
     const endsUnchecked = this.agenda?.complete && evidence.state !== 'trusted' && this.state.phase !== 'done';
@@ -184,7 +186,9 @@ export class HeldTask implements Task {
   }
 
   #moving(): boolean {
-    return this.life !== 'closed' && this.life !== 'dormant' && this.state.control === 'running' && !this.state.halt;
+    const { control, halt, startAt, expired } = this.state;
+    if (startAt !== undefined || expired) return false;
+    return this.life !== 'closed' && this.life !== 'dormant' && control === 'running' && !halt;
   }
 
   #inUse(): boolean {

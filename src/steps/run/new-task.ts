@@ -6,11 +6,11 @@ import { parseDuration } from '../../base/duration.ts';
 import { invalid, messageOf, Refusal } from '../../base/errors.ts';
 import { clip } from '../../base/text.ts';
 import { isReservedName } from '../../base/windows.ts';
-import { apply, newState } from '../../checkpoint/fold/fold.ts';
+import { apply, foldIn } from '../../checkpoint/fold/fold.ts';
 import { copyOf, fingerprint, toJson } from '../../checkpoint/json.ts';
 import { ledgerOf, SHOWN } from '../../checkpoint/ledger/ledger-of.ts';
 import type { NewTask } from '../../checkpoint/new-task.ts';
-import { type Commit, FORMAT, type Json, type RecordOf } from '../../checkpoint/records.ts';
+import { type Commit, FORMAT, type JournalRecord, type Json, type RecordOf } from '../../checkpoint/records.ts';
 import type { Snapshot } from '../../checkpoint/store/store.ts';
 import type { TaskState } from '../../checkpoint/task-state.ts';
 import { guardFor, PATIENT } from '../calls/guard.ts';
@@ -31,11 +31,16 @@ export interface Origin {
   /** The schedule's own, if it names one. */
   timezone?: string;
   parent?: string;
+  /** The parent's. */
+  deadline?: number;
 }
 
 /** Equal for two requests that ask for the same task. */
-export function requestHash({ type, input = {}, goal, stallAfter, priority = 0 }: NewTask): string {
-  return fingerprint([type, input, goal, stallAfter, priority]);
+export function requestHash(request: NewTask): string {
+  const { type, input = {}, goal, stallAfter, priority = 0, startAt, deadline, tags } = request;
+  // Hashes are stored, so a request with none of the later fields must keep the one that it had.
+  const later = startAt || deadline || tags?.length ? [{ startAt, deadline, tags }] : [];
+  return fingerprint([type, input, goal, stallAfter, priority, ...later]);
 }
 
 export function newId(type: string, now: number): string {
@@ -102,6 +107,7 @@ export async function draftTask(
     throw invalid([{ path: ['id'], message: `Windows cannot name a folder "${request.id}"` }], 'Choose another id.');
   }
   const now = host.clock.now();
+  const start = Math.max(now, request.startAt === undefined ? now : Date.parse(request.startAt));
   const created: RecordOf<'created'> = {
     t: 'created',
     format: FORMAT,
@@ -117,15 +123,25 @@ export async function draftTask(
     schedule: origin.schedule,
     slot: origin.slot,
     parent: origin.parent,
+    tags: request.tags?.length ? [...new Set(request.tags)] : undefined,
+    startAt: start > now ? start : undefined,
+    deadline: request.deadline === undefined ? origin.deadline : start + parseDuration(request.deadline),
   };
-  const state = newState(created, iso(now));
+  const records: JournalRecord[] = start > now ? [created, { t: 'phase', phase: 'waiting' }] : [created];
+  const commit = { seq: 1, at: iso(now), records };
+  const state = foldIn(undefined, commit);
   const agenda = agendaToRead(state, definition, host);
   // A task that begins with a worker's step needs no slot, only a first look.
-  const forWorker = agenda.outside?.open === true;
-  const cue = { runnable: !forWorker, wakeAt: forWorker ? now : null, lane: laneOf(state, definition), code };
+  const runnable = start === now && agenda.outside?.open !== true;
+  const cue = {
+    runnable,
+    wakeAt: runnable ? (created.deadline ?? null) : start,
+    lane: laneOf(state, definition),
+    code,
+  };
   const pending = pendingOf(state, agenda, SHOWN);
   return {
-    commit: { seq: 1, at: state.createdAt, records: [created] },
+    commit,
     snapshot: { ledger: ledgerOf(state, pending), cue },
     view: viewOf(state, pending, agenda.outside !== undefined),
   };

@@ -1,6 +1,7 @@
 // The first look at a task that has just been read from the store, and each later look that its timers ask for.
 import { blockUnfinishedEffects, OUTSIDE_STEPS, openBlock } from '../plan/blocks.ts';
 import { meetCode } from '../plan/code-change.ts';
+import { keepTime } from './deadline.ts';
 import { recordFailure, timeoutError } from './failure.ts';
 import type { HeldTask } from './held-task.ts';
 import { fireTimers, poll } from './timers.ts';
@@ -30,6 +31,8 @@ export function pickUp(task: HeldTask): void {
   const dormant = task.life === 'dormant';
   const ranBefore = !dormant && Date.parse(state.ranAt ?? '') < host.startedAt;
   if (ranBefore || (state.phase === 'working' && !terms.after && !agenda?.outside)) task.evidence.state = 'restarted';
+  // First, since a step that was cut short by the deadline has neither crashed nor timed out.
+  keepTime(task);
   recordInterruption(task);
   if (dormant) return;
   if (terms.withoutCode) {
@@ -48,6 +51,7 @@ export function pickUp(task: HeldTask): void {
 /** Does what has come due, and publishes the ledger anew. It doesn't wait for `wakeWhen`, which may never answer. */
 export function look(task: HeldTask): void {
   task.snapshots.want();
+  keepTime(task);
   if (!task.mayStart() || !task.agenda) return;
   fireTimers(task);
   // One that waits for a slot must be let go, so that it can be given one in its turn.

@@ -87,6 +87,8 @@ export class Snapshots {
     this.followUps.list(ledger);
     const times = [
       this.standing.changesAt,
+      state.startAt ?? null,
+      isFinished(state.phase) ? null : (state.deadline ?? null),
       moving && agenda ? nextTimer(state, agenda, now) : null,
       // If the daemon dies, what is owed must be done, and what is running must be found to be interrupted.
       this.followUps.owed.length > 0 || (running && !moving) ? now + SOON : null,

@@ -14,6 +14,7 @@ import { blockUnfinishedEffects } from '../plan/blocks.ts';
 import { finish } from '../plan/invalidate.ts';
 import type { Unit } from '../plan/nodes.ts';
 import type { Recorder } from '../plan/recorder.ts';
+import { watchDeadline } from './deadline.ts';
 import { recordFailure, timeoutError } from './failure.ts';
 import type { Task } from './life.ts';
 
@@ -112,7 +113,9 @@ export class StepRun {
     this.#state = { kind: 'attempt', attempt };
     // If the commit fails for good, the task aborts this step.
     await task.journal.commit().catch(() => {});
+    const unwatch = task.state.deadline === undefined ? undefined : watchDeadline(task, unit.id);
     let ending = this.#over() ? undefined : await this.#timed(attempt);
+    unwatch?.();
     if (this.#over() || !ending) return;
     if (ending.kind === 'done') {
       try {

@@ -1,5 +1,5 @@
 // How a task ended, as its parent is told.
-import { failedStep } from '../../checkpoint/ledger/ledger-of.ts';
+import { errorOf } from '../../checkpoint/ledger/ledger-of.ts';
 import type { Json } from '../../checkpoint/records.ts';
 import { isFinished, type TaskState } from '../../checkpoint/task-state.ts';
 
@@ -25,7 +25,7 @@ export function endingOf(state: TaskState): ChildEnding | undefined {
   const child = state.created.id;
   if (!isFinished(state.phase)) return undefined;
   if (state.phase === 'done') return { child, result: state.result };
-  const failed = state.phase === 'failed' ? failedStep(state) : undefined;
+  const failed = state.phase === 'failed' ? errorOf(state) : undefined;
   const details = Object.fromEntries(state.details);
   if (!failed)
     return {
@@ -36,5 +36,5 @@ export function endingOf(state: TaskState): ChildEnding | undefined {
       cancelled: true,
       acted: hasActed(state) || undefined,
     };
-  return { child, result: null, details, failure: `failed at "${failed.id}": ${failed.error}` };
+  return { child, result: null, details, failure: `failed at "${failed.step}": ${failed.message}` };
 }

@@ -14,6 +14,12 @@ function sentence(record: JournalRecord): string | undefined {
   switch (record.t) {
     case 'created':
       return `Made as ${record.type}${record.schedule ? ` by the schedule ${record.schedule}` : record.parent ? ` by task ${record.parent}` : ''}: ${clip(record.goal, 200)}`;
+    case 'begun':
+      return 'Its start time has come';
+    case 'expired':
+      return record.message;
+    case 'lifted':
+      return 'It goes on with no deadline';
     case 'phase':
       return `The task is ${record.phase}`;
     case 'health':

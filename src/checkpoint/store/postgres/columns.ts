@@ -23,7 +23,8 @@ export function columnsOf({ summary, cue }: Head): object {
     lane: cue.lane && digest(cue.lane.name),
     lane_limit: cue.lane?.limit,
     code: escaped(cue.code),
-    head: JSON.stringify({ summary, cue }),
+    // Tags come first, where a list looks for them.
+    head: JSON.stringify({ summary: summary.tags ? Object.assign({ tags: [] }, summary) : summary, cue }),
   };
 }
 

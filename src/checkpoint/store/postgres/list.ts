@@ -1,3 +1,4 @@
+import { wordsOf } from '../head-index.ts';
 import type { Head, Store, TaskQuery } from '../store.ts';
 import type { Database } from './database.ts';
 import { sharedLookUp } from './look-up.ts';
@@ -26,8 +27,12 @@ function conditions(query: TaskQuery, bind: Bind): string[] {
       found.push(wanted.length === 1 ? `${column} = ${bind(wanted[0])}` : `${column} = any (${bind(wanted)})`);
   }
   if (query.prefix !== undefined) found.push(`id like ${bind(`${escaped(query.prefix).replace(/[\\%_]/g, '\\$&')}%`)}`);
-  if (query.search) {
-    const part = bind(searchable(query.search));
+  for (const tag of query.tag ?? []) {
+    // Tags lead the head, and hold no quote or bracket. It cannot be read as JSON here, since it may have a NUL.
+    found.push(`strpos(substring(head from '^\\{"summary":\\{"tags":\\[([^]]*)'), ${bind(JSON.stringify(tag))}) > 0`);
+  }
+  for (const word of wordsOf(query.search)) {
+    const part = bind(searchable(word));
     found.push(`(strpos(lower(id), ${part}) > 0 or strpos(goal, ${part}) > 0)`);
   }
   if (query.attention) found.push('attention');

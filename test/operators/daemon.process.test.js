@@ -1,0 +1,49 @@
+// What operators ask for, through a real daemon on each store.
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { makeHome } from '../support/home.js';
+import { lacksPostgres, startPostgres } from '../support/postgres.js';
+import { cli, serve } from '../support/process.js';
+
+const TASKS = `import { task } from 'stepledger';
+export default [
+  task('quick').step('only', () => 'ran'),
+  task('spin').step('first', () => 1).step('spin', () => { for (;;); }),
+];`;
+
+describe.each(['folder', ...(lacksPostgres() ? [] : ['postgres'])])('on a %s', (store) => {
+  let postgres;
+  beforeAll(async () => {
+    if (store === 'postgres') postgres = await startPostgres({ settings: { fsync: 'off' } });
+  });
+  afterAll(() => postgres?.remove());
+
+  async function open() {
+    const home = makeHome({ 'tasks/types.mjs': TASKS });
+    const env = postgres && { STEPLEDGER_DATABASE_URL: await postgres.database() };
+    const start = () => serve(home, { env, args: postgres ? ['--lease', '2s'] : [] });
+    return { home, start, run: (...args) => cli(home, args, { env }) };
+  }
+
+  test('a delayed start and its tags outlive kill -9, and a deadline ends a step that spins', async () => {
+    const { start, run } = await open();
+    const first = await start();
+    const startAt = new Date(Date.now() + 3000).toISOString();
+    const flags = ['--start-at', startAt, '--tag', 'eu,夜间', '--tag', 'v1.2', '--goal', 'Load the Orders'];
+    expect(await run('start', 'quick', '--id', 'late', ...flags)).toMatchObject({ code: 0 });
+    await first.post('/tasks', { type: 'quick', id: 'other', goal: '"tags":["eu"] \0 orders', tags: ['eu-west'] });
+    await first.kill();
+
+    const api = await start();
+    const ids = async (query) => (await api.get(`/tasks?${query}`)).body.tasks.map(({ id }) => id);
+    const { done } = await api.until('late', { phase: 'done', tags: ['eu', '夜间', 'v1.2'] });
+    expect(done[0].at >= startAt).toBe(true);
+    expect(await ids('tag=eu')).toEqual(['late']);
+    expect(await ids('tag=v1.2&tag=夜间')).toEqual(['late']);
+    expect(await ids('tag=eu,eu-west')).toEqual([]);
+    expect(await ids('search=orders')).toEqual(['other', 'late']);
+    expect(await ids('search=ORDERS++lat+load')).toEqual(['late']);
+
+    await api.post('/tasks', { type: 'spin', id: 'spin', deadline: '1s' });
+    await api.until('spin', { phase: 'failed', error: { step: 'spin', message: expect.stringContaining('deadline') } });
+  });
+});
