@@ -2,7 +2,7 @@
 export { z } from 'zod';
 export type { Clock } from './base/clock.ts';
 export type { Duration } from './base/duration.ts';
-export { ChildFailed, Fatal, NotSent, Refusal, RetryAfter } from './base/errors.ts';
+export { ChildFailed, Fatal, NotSent, Refusal, Rejected, RetryAfter } from './base/errors.ts';
 export type { Log } from './base/log.ts';
 export type { BlockedEntry, Ledger, Summary } from './checkpoint/ledger/schema.ts';
 export type { Evidence, Health, Json, Phase, PlanItem, Reason } from './checkpoint/records.ts';
@@ -12,10 +12,12 @@ export type {
   EffectOptions,
   ExecOptions,
   ExecResult,
+  FinallyContext,
   ItemContext,
   StepContext,
   Stored,
   TurnContext,
+  UndoContext,
 } from './steps/define/context.ts';
 export type { PrepareContext, StepOptions, TaskType, TypeOptions } from './steps/define/definition.ts';
 export type { Model, ModelMessage, ModelReply, ModelRequest, Models, Reasoning } from './steps/define/model-port.ts';

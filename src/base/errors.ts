@@ -18,6 +18,11 @@ export class ChildFailed extends Fatal {
   }
 }
 
+/** Thrown inside an effect: it ran and is known to have failed. The step fails, and a retry uses a new key. */
+export class Rejected extends Fatal {
+  override readonly name = 'Rejected';
+}
+
 /** Nothing happened; try the step again after this long. */
 export class RetryAfter extends Error {
   override readonly name = 'RetryAfter';

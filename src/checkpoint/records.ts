@@ -1,7 +1,7 @@
 // What a journal holds. These shapes are stored: add optional fields and new kinds, and change none.
 import { z } from 'zod';
 
-export const FORMAT = 1;
+export const FORMAT = 2;
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 
@@ -99,7 +99,13 @@ export const recordSchema = z.discriminatedUnion('t', [
   kind('phase', { phase: phaseSchema, from: maybeText, result: jsonSchema.optional() }),
   kind('health', { health: healthSchema }),
   kind('action', { action: text, step: maybeText, by: maybeText, note: maybeText, request: maybeText }),
-  kind('control', { to: z.enum(['paused', 'running', 'cancelled']) }),
+  kind('control', { to: z.enum(['paused', 'running', 'cancelled']), undo: flag }),
+  /** Precedes the first record of this format in a task that was made in an older one, so that older releases stop. */
+  kind('format', { format: z.number() }),
+  /** Whether the code has an `undo` or a `finally`, for a cancel that comes when the code cannot be run. */
+  kind('declared', { cleanup: z.boolean() }),
+  /** From here on, only what undoes steps and what `finally` declares is run. */
+  kind('ending', { outcome: z.enum(['done', 'failed', 'cancelled']), undo: z.boolean() }),
   kind('adopted', { version: maybeText }),
   kind('checked', { steps: z.number(), restart: flag }),
   kind('told', { key: text }),
@@ -124,6 +130,8 @@ export const recordSchema = z.discriminatedUnion('t', [
   kind('parked', { ...step, open: z.array(text) }),
   kind('woke', step),
   kind('retried', step),
+  /** An unfinished step of a task that is being undone waits for nothing more. */
+  kind('stopped', step),
   kind('reopened', {
     ...step,
     why: text,
@@ -160,6 +168,7 @@ export const recordSchema = z.discriminatedUnion('t', [
     from: z.tuple([text, text]).optional(),
   }),
   kind('unsent', { ...named, newKey: flag }),
+  kind('rejected', { ...named, message: text }),
   /** Committed before the rename, so after a crash the file holds either `sha256` or `over`. */
   kind('writing', { ...step, file: text, sha256: text, over: maybeText }),
   /** The step changed the file by its own means, or, with no hash, removed it. */

@@ -33,6 +33,8 @@ export interface EffectState {
   evidence?: Evidence[];
   /** Its step's needs or item have changed since. */
   doubted: boolean;
+  /** Why the receiver turned it down. It is not sent again until its step is retried by a person, or reopened. */
+  rejected?: string;
 }
 
 export type Block = RecordOf<'blocked'> & { since: string };
@@ -68,6 +70,13 @@ export interface StepState {
   accepted?: { evidence: Evidence[]; why: string };
   /** A hash of its item. */
   item?: string;
+  /** It undoes another step, or was declared by `finally`. */
+  cleanup: boolean;
+  /** Its body has run to its end at some time. */
+  ran: boolean;
+  /** The task's `count` when it last started or was finished by hand, and when its body or an effect last finished. */
+  began: number;
+  acted: number;
   attempts: number;
   failures: number;
   /** Interruptions by a dying daemon or runner, in a row, with nothing committed between. */
@@ -134,6 +143,13 @@ export interface FileHistory {
 /** Something that must be done outside this task's journal, and is tried until a `told` record says that it was. */
 export type FollowUp = { kind: 'parent' } | { kind: 'cancel'; child: string } | { kind: 'once'; effect: EffectState };
 
+export interface Ending {
+  outcome: RecordOf<'ending'>['outcome'];
+  undo: boolean;
+  /** The task's `count` when it began. */
+  since: number;
+}
+
 export interface TaskState {
   created: RecordOf<'created'>;
   createdAt: string;
@@ -154,6 +170,15 @@ export interface TaskState {
   deadline?: number;
   /** It failed by its deadline. No step starts until a person says so. */
   expired?: { step: string; message: string };
+  format: number;
+  /** Its code, when last seen, had an `undo` or a `finally`. */
+  hasCleanup: boolean;
+  /** It was cancelled with `undo: false`. */
+  leftAsIs: boolean;
+  /** Set while it cleans up, and for good once it cannot go back to its other steps. */
+  ending?: Ending;
+  /** The undoing of some step has begun. */
+  undone: boolean;
   version: string | undefined;
   result: Json;
   restarts: number;
@@ -192,6 +217,16 @@ export interface TaskState {
 }
 
 export const isFinished = (phase: Phase): boolean => phase === 'done' || phase === 'failed' || phase === 'cancelled';
+
+export const UNDO = 'undo:';
+
+export function wasUndone(state: TaskState, id: string): boolean {
+  const undo = state.undone ? state.steps.get(UNDO + id) : undefined;
+  return undo?.cleanup === true && undo.outcome?.how !== 'skipped';
+}
+
+export const unknownEffects = (step: StepState): EffectState[] =>
+  [...(step.effects?.values() ?? [])].filter(({ status }) => status === 'intent');
 
 /** A question or an event is waited for by a step that runs; any other block keeps its step from running. */
 export const stopsStep = (block: Block): boolean => block.reason !== 'question' && block.reason !== 'event';

@@ -66,7 +66,8 @@ export function needs(task: Row, place: Place, now: number): Line[] {
   ]);
   if (task.error && task.phase === 'failed') {
     lines.push(tint('red', `${task.error.step} failed`), ...quoted(task.error.message));
-    lines.push(command(place, `stepledger retry ${task.id}`));
+    const undone = task.ending?.undone && task.ending.outcome === 'failed' && task.next === null;
+    lines.push(undone ? 'Its steps have been undone' : command(place, `stepledger retry ${task.id}`));
   }
   if (task.phase === 'paused') lines.push('Paused by a person', command(place, `stepledger resume ${task.id}`));
   if (task.health === 'stalled') {

@@ -6,6 +6,8 @@ import type { Write } from './life.ts';
 import { type Outcome, type TestOptions, TestTask } from './test-task.ts';
 
 export interface CrashTestOptions<Given = unknown, Result = unknown> extends TestOptions<Given> {
+  /** How the task is meant to end. By default `done`, or with `cancelAt`, `cancelled`. */
+  ends?: 'done' | 'failed' | 'cancelled';
   /** Called before each run, to reset what the task acts on. */
   reset?: () => unknown;
   /** Called after each run. What it returns must be the same every time: a mock's calls, a table's rows. */
@@ -68,12 +70,13 @@ export async function crashTest<Given, Result>(
   const first = await run(0);
   const { phase, blocked, error } = first.outcome;
   // A test that stops early would pass without having tried the rest of the task.
-  if (phase !== 'done') {
+  const { ends = options.cancelAt === undefined ? 'done' : 'cancelled' } = options;
+  if (phase !== ends) {
     const why = isFinished(phase)
       ? error && `${error.step}: ${error.message}`
       : blocked[0] && `${blocked[0].step}: ${blocked[0].what}`;
     throw new Error(
-      `Even with no crash, the task ends ${phase}${why ? ` (${why})` : ''}. Give it the input, files, answers and events that take it to done.`,
+      `Even with no crash, the task ends ${phase}${why ? ` (${why})` : ''}. Give it the input, files, answers and events that take it to ${ends}, or say how it \`ends\`.`,
     );
   }
   const same = (seen: unknown, when: string): void => {

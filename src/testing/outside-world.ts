@@ -1,6 +1,6 @@
 // What the task does to the world, kept apart from the engine so that a crash cannot make it forget.
 
-import { NotSent, RetryAfter } from '../base/errors.ts';
+import { NotSent, Rejected, RetryAfter } from '../base/errors.ts';
 import type { Commit } from '../checkpoint/records.ts';
 import type { Channel, Channels, Message } from '../steps/define/channel-port.ts';
 import type { StepContext } from '../steps/define/context.ts';
@@ -55,11 +55,21 @@ export class OutsideWorld {
   /** The same type, with its effects watched. */
   watch(type: TaskType): TaskType {
     const watched = (step: StepDefinition): StepDefinition =>
-      step.kind === 'outside' ? step : { ...step, run: (context) => step.run(this.#watchContext(context)) };
-    return { name: type.name, definition: { ...type.definition, steps: type.definition.steps.map(watched) } };
+      step.kind === 'outside'
+        ? step
+        : {
+            ...step,
+            run: (context) => step.run(this.#watchContext(context)),
+            undo: step.undo && ((context) => step.undo?.(this.#watchContext(context))),
+          };
+    const { steps, finals } = type.definition;
+    return {
+      name: type.name,
+      definition: { ...type.definition, steps: steps.map(watched), finals: finals?.map(watched) },
+    };
   }
 
-  #watchContext(context: StepContext): StepContext {
+  #watchContext<Context extends StepContext>(context: Context): Context {
     const { effect, id: task, step } = context;
     context.effect = (name, run, options) => {
       if (typeof run !== 'function') return effect(name, run, options);
@@ -80,7 +90,8 @@ export class OutsideWorld {
       this.#outcomes.set(key, { happened: true, result });
       return result;
     } catch (error) {
-      if (!(error instanceof NotSent || error instanceof RetryAfter)) this.#outcomes.set(key, 'unknown');
+      if (!(error instanceof NotSent || error instanceof Rejected || error instanceof RetryAfter))
+        this.#outcomes.set(key, 'unknown');
       throw error;
     } finally {
       this.#running.delete(running);

@@ -12,6 +12,8 @@ export interface Script {
   answers?: Record<string, Reply>;
   /** By the event's name. Each is sent whenever a step waits for it. */
   events?: Record<string, Reply>;
+  /** The question, event or step at which the task is cancelled, when it waits there. */
+  cancelAt?: string;
 }
 
 export type Move = { action: ActionName; body: Record<string, unknown> };
@@ -26,13 +28,14 @@ export class ScriptPlayer {
   ) {}
 
   async moveFor(task: string, block: BlockedEntry): Promise<Move | undefined> {
-    const { answers, events } = this.script;
+    const { answers, events, cancelAt } = this.script;
     if (block.reason === 'effect-unknown') {
       const outcome = this.world.outcomeOf(task, block.step, block.name);
       return outcome === 'unknown'
         ? undefined
         : { action: 'resolve', body: { block: block.id, ...JSON.parse(JSON.stringify(outcome)) } };
     }
+    if (cancelAt !== undefined && [block.name, block.step].includes(cancelAt)) return { action: 'cancel', body: {} };
     if (block.reason === 'question') {
       const value = await this.#reply(task, block, answers, [block.name, block.step]);
       return value === undefined ? undefined : { action: 'answer', body: { block: block.id, value } };

@@ -24,7 +24,7 @@ test('steps, items and turns each get a line in the ledger, and the last result 
   });
   expect(names(view)).toEqual(['list', 'double[1]', 'double[2]', 'sum#1', 'sum#2', 'sum#3']);
   expect(home.ledger('t')).toMatchObject({
-    format: 1,
+    format: 2,
     phase: 'done',
     pending: [],
     blocked: [],

@@ -122,7 +122,7 @@ test('a file with any line lost, or changed in any other way, is refused whole',
     [file.slice(0, -1), /cut off/],
     [file + file, /follows its end/],
     [file.replace('0 9 * * 5', '0 8 * * 5'), /fails its checksum/],
-    [file.replace('"format":1', '"format":2'), /format 2.*Upgrade/],
+    [file.replace('"format":2', '"format":3'), /format 3.*Upgrade/],
     ['', /not a file/],
     ['{"tasks":[]}\n', /not a file/],
   ];

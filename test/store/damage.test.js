@@ -50,8 +50,8 @@ const DAMAGE = {
     /format 7.*Upgrade/,
   ],
   'a newer ledger': [
-    (home) => edit(home, LEDGER, (text) => text.replace('"format": 1', '"format": 2')),
-    /format 2.*Upgrade/,
+    (home) => edit(home, LEDGER, (text) => text.replace('"format": 1', '"format": 3')),
+    /format 3.*Upgrade/,
   ],
   'a newer record': [
     (home) => appendFileSync(home.path(JOURNAL), sealedLine({ ...done(5), records: [{ t: 'hologram' }] })),

@@ -7,7 +7,7 @@ import { groupFor, noteChild, passToItem, takeOver } from './items.ts';
 import { abandonChild, effectOf, fileOf, removeBlock, settleEffect, stepOf, wake, withdrawWait } from './step.ts';
 
 type CallRecord = RecordOf<
-  'checkpoint' | 'intent' | 'effect' | 'unsent' | 'writing' | 'touched' | 'edit' | 'wait' | 'ended'
+  'checkpoint' | 'intent' | 'effect' | 'unsent' | 'rejected' | 'writing' | 'touched' | 'edit' | 'wait' | 'ended'
 >;
 
 function readsOf(step: StepState, { read, readOn }: RecordOf<'intent' | 'wait'>): Reads | undefined {
@@ -63,6 +63,13 @@ export function applyToCalls(state: TaskState, step: StepState, record: CallReco
         effect.generation++;
       }
       settleEffect(state, step, effect, 'unsent');
+      break;
+    }
+    case 'rejected': {
+      const effect = effectOf(step, record.name);
+      effect.generation++;
+      settleEffect(state, step, effect, 'unsent');
+      effect.rejected = record.message;
       break;
     }
     case 'writing': {

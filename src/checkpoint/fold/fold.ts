@@ -4,11 +4,20 @@ import { Damaged } from '../../base/errors.ts';
 import type { Commit, JournalRecord, RecordOf } from '../records.ts';
 import { isFinished, type TaskState } from '../task-state.ts';
 import { applyToCalls } from './calls.ts';
+import { beginEnding, cancel, reachPhase, stopStep } from './ending.ts';
 import { applyToStatus } from './status.ts';
-import { abandonChildren, addBlock, removeBlock, setStatus, stepOf, withdrawOpenWaits } from './step.ts';
+import { addBlock, removeBlock, stepOf } from './step.ts';
 
 /** Bookkeeping and flags are not progress, so they leave `updatedAt` alone. */
-const STILL: ReadonlySet<JournalRecord['t']> = new Set(['health', 'told', 'checked', 'stale', 'action']);
+const STILL: ReadonlySet<JournalRecord['t']> = new Set([
+  'health',
+  'told',
+  'checked',
+  'stale',
+  'action',
+  'format',
+  'declared',
+]);
 const ACTIONS_KEPT = 50;
 
 function newState(created: RecordOf<'created'>, at: string): TaskState {
@@ -25,6 +34,10 @@ function newState(created: RecordOf<'created'>, at: string): TaskState {
     control: 'running',
     startAt: created.startAt,
     deadline: created.deadline,
+    format: created.format,
+    hasCleanup: false,
+    leftAsIs: false,
+    undone: false,
     version: created.version,
     result: null,
     restarts: 0,
@@ -82,6 +95,7 @@ export function apply(state: TaskState, record: JournalRecord, at: string): void
       if (record.phase === 'done' || record.phase === 'cancelled') state.startAt = state.deadline = undefined;
       state.phase = record.phase;
       state.phaseSince = state.count;
+      reachPhase(state, record.phase);
       if (record.phase === 'done') state.control = 'running';
       state.result =
         (record.from === undefined ? record.result : state.steps.get(record.from)?.outcome?.result) ?? null;
@@ -97,14 +111,19 @@ export function apply(state: TaskState, record: JournalRecord, at: string): void
       break;
     case 'control':
       state.control = record.to;
-      if (record.to !== 'cancelled') break;
-      state.startAt = state.deadline = state.expired = undefined;
-      for (const block of state.blocks.values()) removeBlock(state, block);
-      for (const step of state.steps.values()) {
-        withdrawOpenWaits(state, step);
-        abandonChildren(state, step);
-        if (state.underWay.has(step)) setStatus(state, step, 'open');
-      }
+      if (record.to === 'cancelled') cancel(state, record);
+      break;
+    case 'format':
+      state.format = record.format;
+      break;
+    case 'declared':
+      state.hasCleanup = record.cleanup;
+      break;
+    case 'ending':
+      beginEnding(state, record);
+      break;
+    case 'stopped':
+      stopStep(state, stepOf(state, record.step));
       break;
     case 'adopted':
       state.version = record.version;

@@ -23,6 +23,7 @@ export function applyToStatus(state: TaskState, step: StepState, record: StatusR
     case 'started':
       if (!step.woken) step.attempts++;
       state.ranAt = at;
+      step.began = state.count;
       step.woken = false;
       step.blank = false;
       step.item = record.item;
@@ -34,6 +35,11 @@ export function applyToStatus(state: TaskState, step: StepState, record: StatusR
       if (step.status === 'done') state.revision++;
       step.outcome = { result, evidence, at, summary, how };
       step.place = state.finished.push(step) - 1;
+      if (how) step.began = state.count;
+      else {
+        step.ran = true;
+        step.acted = state.count;
+      }
       step.item = record.item;
       step.crashes = step.rounds = 0;
       step.blank = step.retried = false;
@@ -78,6 +84,7 @@ export function applyToStatus(state: TaskState, step: StepState, record: StatusR
       break;
     case 'retried':
       Object.assign(step, { failures: 0, crashes: 0, rounds: 0, error: undefined, retried: true });
+      for (const effect of step.effects?.values() ?? []) effect.rejected = undefined;
       for (const { name, ended } of step.waits?.values() ?? []) {
         if (ended?.acted) continue;
         if (ended?.cancelled) renewChild(step, name);

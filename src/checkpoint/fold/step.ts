@@ -9,6 +9,7 @@ import {
   type StepStatus,
   stopsStep,
   type TaskState,
+  UNDO,
   type Wait,
 } from '../task-state.ts';
 
@@ -23,6 +24,10 @@ export function stepOf(state: TaskState, id: string): StepState {
     status: 'open',
     outcome: undefined,
     place: -1,
+    cleanup: state.ending !== undefined,
+    ran: false,
+    began: 0,
+    acted: 0,
     attempts: 0,
     failures: 0,
     crashes: 0,
@@ -33,6 +38,7 @@ export function stepOf(state: TaskState, id: string): StepState {
     blockers: 0,
   };
   state.steps.set(id, step);
+  if (step.cleanup && id.startsWith(UNDO)) state.undone = true;
   const name = groupOf(id);
   if (name !== undefined) {
     const group = state.groups.get(name);
@@ -147,6 +153,8 @@ export function effectOf(step: StepState, name: string): EffectState {
 
 export function settleEffect(state: TaskState, step: StepState, effect: EffectState, status: 'done' | 'unsent'): void {
   effect.status = status;
+  effect.rejected = undefined;
+  if (status === 'done') step.acted = state.count;
   for (const block of step.blocks ?? []) {
     if (block.name === effect.name && block.reason.startsWith('effect-')) removeBlock(state, block);
   }
@@ -183,6 +191,7 @@ export function reopen(state: TaskState, step: StepState, record: Reopening): vo
   }
   for (const effect of step.effects?.values() ?? []) {
     if (cause === 'needs') effect.doubted = true;
+    if (cause !== 'output') effect.rejected = undefined;
     if (!record.effects) continue;
     effect.generation++;
     settleEffect(state, step, effect, 'unsent');

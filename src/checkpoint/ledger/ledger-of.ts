@@ -2,7 +2,7 @@
 
 import { iso } from '../../base/clock.ts';
 import { clip } from '../../base/text.ts';
-import { type Evidence, FORMAT } from '../records.ts';
+import type { Evidence } from '../records.ts';
 import {
   type Block,
   evidenceOf,
@@ -11,6 +11,8 @@ import {
   openWaits,
   type StepState,
   type TaskState,
+  UNDO,
+  wasUndone,
 } from '../task-state.ts';
 import { howToEnd } from './commands.ts';
 import type { BlockedEntry, DoneEntry, Ledger, WaitingEntry } from './schema.ts';
@@ -47,6 +49,7 @@ export function doneEntry(state: TaskState, step: StepState & { outcome: Outcome
   };
   if (evidence.length > EVIDENCE_SHOWN) entry.moreEvidence = evidence.length - EVIDENCE_SHOWN;
   if (how) entry.how = how;
+  if (wasUndone(state, step.id) && state.steps.get(UNDO + step.id)?.status === 'done') entry.undone = true;
   if (state.stale.has(step.id)) entry.stale = state.stale.get(step.id);
   return entry;
 }
@@ -105,15 +108,22 @@ function waitingOf(state: TaskState, { first, worker }: Pending): WaitingEntry[]
   return waiting.slice(0, SHOWN);
 }
 
+/** Of several, the first that `retry` is about: the cleanup's while the task is ending, and otherwise another. */
 export function failedStep(state: TaskState): StepState | undefined {
-  for (const step of state.underWay) if (step.status === 'failed') return step;
-  return undefined;
+  let other: StepState | undefined;
+  for (const step of state.underWay) {
+    if (step.status !== 'failed') continue;
+    if (step.cleanup === (state.ending !== undefined)) return step;
+    other ??= step;
+  }
+  return other;
 }
 
 /** Why the task has failed, or will once nothing else can move. */
 export function errorOf(state: TaskState): Ledger['error'] {
   const failed = failedStep(state);
-  return state.expired ?? (failed && { step: failed.id, message: failed.error ?? '' });
+  if (state.expired && !(state.ending && failed?.cleanup)) return state.expired;
+  return failed && { step: failed.id, message: failed.error ?? '' };
 }
 
 const isoIf = (ms: number | undefined): string | undefined => (ms === undefined ? undefined : iso(ms));
@@ -123,7 +133,7 @@ export function ledgerOf(state: TaskState, steps: Pending): Ledger {
   const planned = state.phase === 'done' ? [] : (state.plan ?? []).filter((item) => item.status !== 'completed');
   const pending = [...steps.first, ...planned.map((item) => clip(item.content, 300))].slice(0, SHOWN);
   return {
-    format: FORMAT,
+    format: state.format,
     id,
     type,
     goal,
@@ -136,6 +146,7 @@ export function ledgerOf(state: TaskState, steps: Pending): Ledger {
     next: pending[0] ?? null,
     counts: { done: state.doneCount, pending: steps.count + planned.length },
     error: errorOf(state),
+    ending: state.ending && { outcome: state.ending.outcome, undone: state.undone },
     progress: state.progress?.note,
     priority,
     schedule,

@@ -11,6 +11,7 @@ export const doneEntrySchema = z.object({
   moreEvidence: z.number().optional(),
   how: z.enum(['hand', 'skipped']).optional(),
   stale: z.string().optional(),
+  undone: z.boolean().optional(),
 });
 
 const blockedEntrySchema = z.object({
@@ -50,6 +51,8 @@ export const ledgerSchema = z.object({
   next: z.string().nullable(),
   counts: z.object({ done: z.number(), pending: z.number() }),
   error: z.object({ step: z.string(), message: z.string() }).optional(),
+  /** How it is to end once its cleanup is through, and whether the undoing of a step has begun. */
+  ending: z.object({ outcome: z.enum(['done', 'failed', 'cancelled']), undone: z.boolean() }).optional(),
   /** The latest `progress()` note of a step that is still under way. */
   progress: z.string().optional(),
   priority: z.number(),

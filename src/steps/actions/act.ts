@@ -82,8 +82,11 @@ async function remove(task: HeldTask): Promise<void> {
     }
   }
   // A failed task may still have children at work.
-  if (task.state.phase === 'failed' && [...task.state.underWay].some((step) => step.children?.size))
-    cancel(task).apply();
+  if (task.state.phase === 'failed' && [...task.state.underWay].some((step) => step.children?.size)) {
+    task.record({ t: 'control', to: 'cancelled' });
+    // With its phase on record, the task has no cleanup to begin: deleting it undoes nothing.
+    task.record({ t: 'phase', phase: 'cancelled' });
+  }
   await followUp();
   await task.journal.commitOrFail();
   mustBeFinished();

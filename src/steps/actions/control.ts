@@ -32,10 +32,19 @@ export function resume(task: HeldTask): Change {
   };
 }
 
-export function cancel(task: HeldTask): Change {
-  notWhile(task, 'cancel', task.state.phase !== 'done' && task.state.control !== 'cancelled');
+export function cancel(task: HeldTask, { undo }: ActionBody<'cancel'>): Change {
+  const { state } = task;
+  const { ending } = state;
+  notWhile(task, 'cancel', state.phase !== 'done' && state.control !== 'cancelled');
+  if (ending?.outcome === 'cancelled' && (undo !== false || (state.leftAsIs && task.agenda && !state.halt)))
+    refuse(
+      task,
+      `${task.id} is already being cancelled${state.leftAsIs ? '' : '; with undo: false, cancel stops the undoing'}`,
+    );
   return {
     apply() {
+      // Cleanup that is under way goes on: to cut it short would leave its effects unknown.
+      if (ending && undo !== false) return task.record({ t: 'ending', outcome: 'cancelled', undo: true });
       for (const id of [...task.steps.running.keys()]) task.steps.abort(id, 'the task was cancelled', false);
       for (const step of task.state.steps.values()) {
         for (const { name, status, key } of step.effects?.values() ?? []) {
@@ -47,7 +56,7 @@ export function cancel(task: HeldTask): Change {
             });
         }
       }
-      task.record({ t: 'control', to: 'cancelled' });
+      task.record({ t: 'control', to: 'cancelled', undo: undo === false ? false : undefined });
     },
   };
 }
@@ -56,8 +65,10 @@ export function retry(task: HeldTask, { step: only }: ActionBody<'retry'>): Chan
   const { state } = task;
   notWhile(task, 'retry', task.life !== 'dormant' && state.control !== 'cancelled');
   const stuck = [...state.underWay].filter(
-    ({ status }) =>
-      status === 'failed' || status === 'retrying' || (status === 'running' && state.health === 'stalled'),
+    ({ status, cleanup }) =>
+      (status === 'failed' && (cleanup || !state.ending)) ||
+      status === 'retrying' ||
+      (status === 'running' && state.health === 'stalled'),
   );
   const poisoned = [...state.blocks.values()].filter(
     ({ reason }) => reason === 'crash-loop' || reason === 'no-progress',
@@ -65,7 +76,9 @@ export function retry(task: HeldTask, { step: only }: ActionBody<'retry'>): Chan
   const ids = [...new Set([...task.hung, ...stuck.map(({ id }) => id), ...poisoned.map(({ step }) => step)])].filter(
     (id) => (only ?? id) === id,
   );
-  if (ids.length === 0 && !(state.expired && (only ?? state.expired.step) === state.expired.step))
+  if (ids.length === 0 && state.undone && state.phase === 'failed' && only === undefined)
+    refuse(task, `${task.id} has been undone, so it cannot be retried; fork it, or start another`);
+  if (ids.length === 0 && !(state.expired && !state.ending && (only ?? state.expired.step) === state.expired.step))
     refuse(
       task,
       `${only === undefined ? task.id : JSON.stringify(only)} has nothing to retry; the task is ${state.phase}`,
@@ -82,7 +95,7 @@ export function retry(task: HeldTask, { step: only }: ActionBody<'retry'>): Chan
 }
 
 export function refresh(task: HeldTask): Change {
-  notWhile(task, 'refresh', task.state.control !== 'cancelled');
+  notWhile(task, 'refresh', task.state.control !== 'cancelled' && !task.state.ending);
   if (task.state.halt || task.terms.withoutCode) agendaOf(task);
   return {
     check: true,

@@ -32,6 +32,13 @@ export function agendaOf(task: HeldTask): Agenda {
 export function unitOf(task: HeldTask, step: string): Unit {
   const agenda = agendaOf(task);
   const unit = agenda.find(step);
+  const cleanup = unit !== undefined && agenda.nodes[unit.node.index] !== unit.node;
+  if (unit && cleanup && !task.state.ending) refuse(task, `"${step}" runs only as the task ends`);
+  if (unit && !cleanup && task.state.ending)
+    refuse(
+      task,
+      `${task.id} ${task.state.undone ? 'has begun to undo its steps' : 'is ending'}, so "${step}" stays as it is`,
+    );
   if (unit) return unit;
   const known = [...[...task.state.steps.keys()].slice(-10), ...pendingOf(task.state, agenda, 10).first];
   const message = `${task.id} has no step ${JSON.stringify(step)}`;

@@ -68,12 +68,17 @@ export function resolve(task: HeldTask, body: ActionBody<'resolve'>): Change {
 /** An effect outlived its attempt and then ended. Unless a person has spoken since, that settles it. */
 export function lateOutcome(
   task: HeldTask,
-  { step, name, key, sent, result }: Extract<Request, { kind: 'late' }>,
+  { step, name, key, sent, result, rejected }: Extract<Request, { kind: 'late' }>,
 ): void {
   const effect = task.state.steps.get(step)?.effects?.get(name);
   if (effect?.key !== key || effect.status === 'done') return;
   if (sent) task.record({ t: 'effect', step, name, result });
+  else if (rejected !== undefined) task.record({ t: 'rejected', step, name, message: rejected });
   // Only an `ask` effect is sure not to have been started again meanwhile.
-  else if (effect.ask && effect.status === 'intent' && !task.steps.running.has(step))
+  else if (
+    effect.ask &&
+    effect.status === 'intent' &&
+    (task.steps.running.get(step)?.unit.settles || !task.steps.running.has(step))
+  )
     task.record({ t: 'unsent', step, name });
 }

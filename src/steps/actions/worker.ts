@@ -13,7 +13,7 @@ import type { Change } from './change.ts';
 import { agendaOf, notWhile, refuse, unitOf } from './refusals.ts';
 
 function listOf(task: HeldTask, action: string): Node {
-  notWhile(task, action, task.state.control !== 'cancelled');
+  notWhile(task, action, task.state.control !== 'cancelled' && !task.state.ending);
   const node = agendaOf(task).outside;
   return (
     node ??

@@ -1,7 +1,7 @@
 // A step's dealings with other tasks.
 
 import { randomUUID } from 'node:crypto';
-import { ChildFailed, Fatal, Refusal } from '../../base/errors.ts';
+import { ChildFailed, Fatal, Refusal, unlessRefused } from '../../base/errors.ts';
 import { fingerprint, toJson } from '../../checkpoint/json.ts';
 import type { Json } from '../../checkpoint/records.ts';
 import { isFinished, openWaits, type Wait } from '../../checkpoint/task-state.ts';
@@ -61,10 +61,11 @@ async function meet(
   const tell = (action: 'cancel' | 'retry'): Promise<unknown> =>
     host.others.send(id, { kind: 'action', action, body: { by: `task ${task.id}` }, id: randomUUID() });
   // A cancel that came while the child was being made found nothing to cancel.
-  if (task.state.control === 'cancelled') await tell('cancel');
+  if (task.state.control === 'cancelled' || (task.state.ending && !step.children)) await tell('cancel');
   const phase = (await host.others.list({ id, limit: 1 })).heads[0]?.summary.phase;
-  if (phase === 'failed' && step.retried) await tell('retry');
-  else if (phase && isFinished(phase)) {
+  // A child that has been undone refuses, and has then failed again.
+  const retried = phase === 'failed' && step.retried && (await tell('retry').catch(unlessRefused));
+  if (!retried && phase && isFinished(phase)) {
     const ending = await host.others.endingOf(id);
     attempt.mustBeAlive();
     if (ending) childEnded(task, ending);
@@ -81,6 +82,7 @@ export function child(
   return attempt.call(false, async () => {
     const { task, step } = attempt;
     attempt.claimName(name);
+    if (attempt.unit.settles && !step.waits?.get(name)?.ended) return attempt.park(name, () => true);
     const type = typeof kind === 'string' ? kind : kind?.name;
     const input = given === undefined ? {} : toJson(given, `The input of child "${name}"`);
     // The same request from the same call is the same child, so redoing the step does not repeat the child's effects.

@@ -1,10 +1,10 @@
 // An effect never repeats by accident: its intent is committed before it runs, and its result after.
 
-import { Fatal, messageOf, NotSent, RetryAfter } from '../../base/errors.ts';
+import { Fatal, messageOf, NotSent, Rejected, RetryAfter } from '../../base/errors.ts';
 import { clip } from '../../base/text.ts';
 import { copyOf, fingerprint, toJson } from '../../checkpoint/json.ts';
 import type { Json } from '../../checkpoint/records.ts';
-import type { EffectState, StepState, TaskState } from '../../checkpoint/task-state.ts';
+import { type EffectState, type StepState, type TaskState, UNDO, unknownEffects } from '../../checkpoint/task-state.ts';
 import type { Message } from '../define/channel-port.ts';
 import type { EffectOptions } from '../define/context.ts';
 import { blockUnknown, openBlock } from '../plan/blocks.ts';
@@ -14,6 +14,7 @@ import { recogniseEffect } from './moved-items.ts';
 import { lookUpOnce, ownerOf, takeOnce } from './once.ts';
 
 type Run = (call: { key: string; signal: AbortSignal }) => unknown;
+type Look = Exclude<EffectOptions<unknown>['ifUnknown'], string | undefined>;
 
 interface Call {
   attempt: Attempt;
@@ -46,7 +47,9 @@ function parkUnknown({ attempt, name }: Call, why: string): Promise<never> {
 
 function finished(call: Call, known: EffectState): Json | Promise<never> {
   const { attempt, name, payload } = call;
-  if (!isOutdated(call, known)) {
+  // A final runs at each ending, and its effects once, though what it would send tells of another outcome.
+  const final = attempt.step.cleanup && !attempt.step.id.startsWith(UNDO);
+  if (final || !isOutdated(call, known)) {
     // A file that the effect made and that is gone cannot be made again, and must not be claimed.
     replayEvidence(
       attempt,
@@ -62,17 +65,20 @@ function finished(call: Call, known: EffectState): Json | Promise<never> {
 }
 
 /** Commits what became of the effect. If the attempt has ended meanwhile, that is still worth knowing. */
-async function settle({ attempt, name, key }: Call, sent: boolean, result: Json, from: number): Promise<void> {
+async function settle(call: Call, sent: boolean, result: Json, from: number, rejected?: string): Promise<void> {
+  const { attempt, name, key } = call;
   const { task, step } = attempt;
   if (attempt.over) {
-    const late = task.host.others.send(task.id, { kind: 'late', key, step: step.id, name, sent, result });
+    const late = task.host.others.send(task.id, { kind: 'late', key, step: step.id, name, sent, result, rejected });
     await late.catch((error) =>
       task.host.log.warn({ task: task.id }, `${task.id}: the late outcome of "${name}" was lost: ${messageOf(error)}`),
     );
     attempt.mustBeAlive();
   }
   const evidence = attempt.seen.length > from ? attempt.seen.slice(from) : undefined;
-  task.record(sent ? { t: 'effect', step: step.id, name, result, evidence } : { t: 'unsent', step: step.id, name });
+  if (rejected !== undefined) task.record({ t: 'rejected', step: step.id, name, message: rejected });
+  else
+    task.record(sent ? { t: 'effect', step: step.id, name, result, evidence } : { t: 'unsent', step: step.id, name });
   await task.journal.commit();
 }
 
@@ -141,12 +147,41 @@ async function perform(call: Call, run: Run): Promise<Json> {
     if (typeof ifUnknown === 'function') task.stayFor(step.effects?.get(name) as EffectState, ended);
     value = await running;
   } catch (error) {
-    if (error instanceof NotSent || error instanceof RetryAfter) {
+    if (error instanceof Rejected) await settle(call, false, null, from, clip(messageOf(error), 2000));
+    else if (error instanceof NotSent || error instanceof RetryAfter) {
       if (!inDoubt) await settle(call, false, null, from);
     } else if (ifUnknown === 'ask' && !attempt.over) return parkUnknown(call, `it threw: ${messageOf(error)}`);
     throw error;
   }
   return keep(call, value, from);
+}
+
+/** For a step that is about to be undone: it learns what became of an effect that it began, and begins no other. */
+async function settleOnly(call: Call, run: Run): Promise<Json> {
+  const { attempt, name, options } = call;
+  const { step } = attempt;
+  const known = step.effects?.get(name);
+  if (known?.status === 'intent' && !known.ask) {
+    if (typeof options.ifUnknown === 'function') {
+      await lookFor(call, known, options.ifUnknown);
+      if (known.status === 'intent') await settle(call, false, null, 0);
+    } else if (options.ifUnknown === 'resend' && !isOutdated(call, known)) await perform(call, run);
+  }
+  return known?.status === 'done' && unknownEffects(step).length > 0
+    ? copyOf(known.result)
+    : attempt.park(name, () => true);
+}
+
+async function lookFor(call: Call, known: EffectState, look: Look): Promise<void> {
+  const { attempt, name } = call;
+  // An attempt that timed out may still be sending, and a look before that lands would find nothing.
+  await attempt.task.host.effectsUnderWay.get(known.key);
+  const found = await look({ key: known.key });
+  attempt.mustBeAlive();
+  if (found !== null && found !== undefined && !(typeof found === 'object' && 'result' in found)) {
+    throw new Fatal(`ifUnknown of the effect "${name}" must return { result } or null`);
+  }
+  if (found) await keep(call, found.result, attempt.seen.length);
 }
 
 export function effect<T>(attempt: Attempt, name: string, run: Run, given: EffectOptions<T> = {}): Promise<Json> {
@@ -162,6 +197,10 @@ export function effect<T>(attempt: Attempt, name: string, run: Run, given: Effec
     if (once !== undefined && (typeof once !== 'string' || !once))
       throw new Fatal(`once of the effect "${name}" must be a name`);
     const payload = options.payload === undefined ? undefined : fingerprint(payloadOf(options.payload, name));
+    const rejected = step.effects?.get(name)?.rejected;
+    if (rejected !== undefined) throw new Rejected(rejected);
+    if (attempt.unit.settles)
+      return settleOnly({ attempt, name, key: effectKey(task.state, step, name), payload, options }, run);
     const moved = recogniseEffect(attempt, name, payload);
     if (moved?.kind === 'new') task.record({ t: 'unsent', step: step.id, name, newKey: true });
     else if (moved?.kind === 'same' && moved.effect.status === 'done') {
@@ -185,14 +224,7 @@ export function effect<T>(attempt: Attempt, name: string, run: Run, given: Effec
     if (known?.status === 'done') return finished(call, known);
     if (known?.status !== 'intent') return perform(call, run);
     if (typeof ifUnknown === 'function') {
-      // An attempt that timed out may still be sending, and a look before that lands would find nothing.
-      await task.host.effectsUnderWay.get(known.key);
-      const found = await ifUnknown({ key: known.key });
-      attempt.mustBeAlive();
-      if (found !== null && found !== undefined && !(typeof found === 'object' && 'result' in found)) {
-        throw new Fatal(`ifUnknown of the effect "${name}" must return { result } or null`);
-      }
-      if (found) await keep(call, found.result, attempt.seen.length);
+      await lookFor(call, known, ifUnknown);
       // The attempt that began it may have come back with its result meanwhile.
       return step.effects?.get(name)?.status === 'done' ? finished(call, known) : perform(call, run);
     }

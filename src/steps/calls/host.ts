@@ -20,7 +20,7 @@ export type Request =
   | { kind: 'remove' }
   | ({ kind: 'child-ended' } & ChildEnding)
   /** The outcome of an effect that ended after its attempt had. */
-  | { kind: 'late'; key: string; step: string; name: string; sent: boolean; result: Json };
+  | { kind: 'late'; key: string; step: string; name: string; sent: boolean; result: Json; rejected?: string };
 
 /** All that a task does beyond its own journal. Arguments and results are JSON. */
 export interface OtherTasks {

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { durationSchema } from '../../base/duration.ts';
 import { idSchema } from '../../checkpoint/records.ts';
+import { UNDO } from '../../checkpoint/task-state.ts';
 import type { StepDefinition, TaskDefinition } from './definition.ts';
 
 const callable = z.custom((value) => typeof value === 'function', 'Expected a function');
@@ -18,6 +19,7 @@ const shared = z.strictObject({
   summary: z.union([z.string(), callable]),
   when: callable,
   wakeWhen: callable,
+  undo: callable,
 });
 const optional = shared.partial();
 
@@ -32,13 +34,16 @@ const OPTIONS = {
     start: z.unknown().optional(),
     max: z.union([positive, z.literal(Number.POSITIVE_INFINITY)]).optional(),
   }),
-  outside: optional.extend({ steps: callable }),
+  outside: optional.omit({ undo: true }).extend({ steps: callable }),
+  finally: optional.pick({ retries: true, backoff: true, timeout: true, summary: true }),
 };
 
 const typeSchema = z.strictObject({
   name: idSchema,
   input: z.custom((value) => typeof (value as z.ZodType)?.safeParseAsync === 'function', 'Expected a zod schema'),
   steps: z.unknown(),
+  finals: z.unknown().optional(),
+  undoOn: z.array(z.enum(['cancel', 'failure'])).optional(),
   description: z.string().optional(),
   goal: z.union([z.string(), callable]).optional(),
   prepare: callable.optional(),
@@ -57,7 +62,7 @@ function demand(schema: z.ZodType, value: unknown, where: string): void {
 
 export function checkStep(
   type: string,
-  kind: StepDefinition['kind'],
+  kind: keyof typeof OPTIONS,
   name: string,
   options: unknown,
   run: unknown,
@@ -68,14 +73,18 @@ export function checkStep(
   }
   if (kind !== 'outside' && typeof run !== 'function') throw new TypeError(`${where}: its body must be a function`);
   demand(OPTIONS[kind], options, where);
-  return { ...(options as object), kind, name, run } as StepDefinition;
+  return { ...(options as object), kind: kind === 'finally' ? 'step' : kind, name, run } as StepDefinition;
 }
 
 export function checkType(definition: TaskDefinition): TaskDefinition {
   const where = `Task type ${JSON.stringify(definition.name)}`;
   demand(typeSchema, definition, where);
   const earlier = new Set<string>();
-  for (const step of definition.steps) {
+  const all = [...definition.steps, ...(definition.finals ?? [])];
+  const cleansUp = definition.finals !== undefined || all.some(({ undo }) => undo);
+  for (const step of all) {
+    if (cleansUp && step.name.startsWith(UNDO))
+      throw new TypeError(`${where}: "${UNDO}" marks the undoing of a step. Rename "${step.name}".`);
     if (earlier.has(step.name)) throw new TypeError(`${where} has two steps named "${step.name}". Rename one.`);
     const list = step.kind === 'each' && typeof step.over === 'string' ? [step.over] : [];
     const unknown = [...(step.needs ?? []), ...list].find((need) => !earlier.has(need));

@@ -165,3 +165,17 @@ export interface TurnContext<Input, Results, State> extends StepContext<Input, R
   /** The state that an earlier turn passed on. */
   earlier(turn: number): State;
 }
+
+export interface UndoContext<Input = unknown, Results = Record<string, unknown>, Result = unknown>
+  extends StepContext<Input, Results> {
+  /** The step's result, or null if it never finished. */
+  result: Result | null;
+  /** What the step's finished effects returned, by name. */
+  effects: Record<string, Json>;
+}
+
+/** A result is null if its step has not finished. */
+export interface FinallyContext<Input = unknown, Results = Record<string, unknown>>
+  extends StepContext<Input, { [Name in keyof Results]: Results[Name] | null }> {
+  outcome: 'done' | 'failed' | 'cancelled';
+}

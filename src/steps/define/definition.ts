@@ -2,7 +2,7 @@
 import type { z } from 'zod';
 import type { Duration } from '../../base/duration.ts';
 import type { Json } from '../../checkpoint/records.ts';
-import type { StepContext, Surroundings } from './context.ts';
+import type { StepContext, Surroundings, UndoContext } from './context.ts';
 
 export interface PrepareContext extends Surroundings {
   /** For a scheduled run, its schedule's. */
@@ -29,15 +29,19 @@ export interface TypeOptions<Parsed, Input> {
   /** Gives each task a runner process of its own while it works. */
   isolate?: boolean;
   concurrencyKey?: (input: NoInfer<Input>) => string;
+  /** When its steps are undone. By default `['cancel']`. */
+  undoOn?: readonly ('cancel' | 'failure')[];
 }
 
-export interface StepOptions<Input, Result> {
+export interface StepOptions<Input, Result, Undoing = UndoContext<Input, Record<string, unknown>, Result>> {
   retries?: number;
   backoff?: Duration;
   timeout?: Duration;
   /** True if the finished step still holds, else the reason why not. */
   verify?: (step: { result: Result; input: Input; home: string }) => boolean | string | Promise<boolean | string>;
   ifStale?: 'redo' | 'ask' | 'keep';
+  /** Takes the step back, as the step `undo:<step>`, with this step's `retries`, `backoff` and `timeout`. */
+  undo?: (context: Undoing) => unknown;
   summary?: string | ((result: Result) => string);
   /** Leaves the step out of tasks whose input it refuses. Its result is then null. */
   when?: (input: Input) => boolean;
@@ -65,6 +69,8 @@ export interface TaskDefinition extends TypeOptions<unknown, Json> {
   name: string;
   input: z.ZodType;
   steps: readonly StepDefinition[];
+  /** What `finally` declared. */
+  finals?: readonly StepDefinition[];
 }
 
 /** A finished chain. `Given` is the input that a caller passes, and `Result` the task's result. */

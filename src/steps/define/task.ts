@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Json } from '../../checkpoint/records.ts';
 import { checkStep, checkType } from './check-definition.ts';
-import type { ItemContext, StepContext, Stored, TurnContext } from './context.ts';
+import type { FinallyContext, ItemContext, StepContext, Stored, TurnContext, UndoContext } from './context.ts';
 import type { StepDefinition, StepOptions, TaskDefinition, TaskType, TypeOptions } from './definition.ts';
 
 type Names<Results> = keyof Results & string;
@@ -18,7 +18,11 @@ type Then<Given, Input, Results, Name extends string, Result> = TaskChain<
   Result
 >;
 
-interface EachOptions<Input, Item, Result> extends StepOptions<Input, Result> {
+type Options<Input, Results, Result> = StepOptions<Input, Result, UndoContext<Input, Results, Result>>;
+
+/** `undo` has no item if the list no longer has it. */
+interface EachOptions<Input, Results, Item, Result>
+  extends StepOptions<Input, Result, UndoContext<Input, Results, Result> & { item: Item | null }> {
   /** By default the item itself if it is a string or a number, else its index. */
   key?: (item: Item, index: number) => string | number;
   concurrency?: number;
@@ -35,7 +39,7 @@ export interface TaskChain<Given, Input, Results, Last> extends TaskType<Given, 
   ): Then<Given, Input, Results, Name, Stored<Result>>;
   step<Name extends string, Result, Need extends Names<Results> = Names<Results>, Seen = unknown>(
     name: Name,
-    options: Needs<Need> & StepOptions<Input, Seen>,
+    options: Needs<Need> & Options<Input, Pick<Results, Need>, Seen>,
     run: (context: StepContext<Input, Pick<Results, Need>>) => Result | Promise<Result>,
   ): Then<Given, Input, Results, Name, Stored<Result>>;
 
@@ -48,13 +52,14 @@ export interface TaskChain<Given, Input, Results, Last> extends TaskType<Given, 
     Seen = unknown,
   >(
     name: Name,
-    options: { over: Over } & Needs<Need> & EachOptions<Input, ItemOf<Results[Over]>, Seen>,
+    options: { over: Over } & Needs<Need> & EachOptions<Input, Pick<Results, Need>, ItemOf<Results[Over]>, Seen>,
     run: (context: ItemContext<Input, Pick<Results, Need>, ItemOf<Results[Over]>>) => Result | Promise<Result>,
   ): Then<Given, Input, Results, Name, Stored<Result>[]>;
   /** One step for each item of a list in the input. */
   each<Name extends string, Item, Result, Need extends Names<Results> = Names<Results>, Seen = unknown>(
     name: Name,
-    options: { over: (input: Input) => readonly Item[] } & Needs<Need> & EachOptions<Input, NoInfer<Item>, Seen>,
+    options: { over: (input: Input) => readonly Item[] } & Needs<Need> &
+      EachOptions<Input, Pick<Results, Need>, NoInfer<Item>, Seen>,
     run: (context: ItemContext<Input, Pick<Results, Need>, Item>) => Result | Promise<Result>,
   ): Then<Given, Input, Results, Name, Stored<Result>[]>;
 
@@ -67,7 +72,7 @@ export interface TaskChain<Given, Input, Results, Last> extends TaskType<Given, 
     Seen = { again?: State; done?: unknown },
   >(
     name: Name,
-    options: { start: State; max?: number } & Needs<Need> & StepOptions<Input, Seen>,
+    options: { start: State; max?: number } & Needs<Need> & Options<Input, Pick<Results, Need>, Seen>,
     run: (
       context: TurnContext<Input, Pick<Results, Need>, State>,
     ) => Turn<NoInfer<State>, Done> | Promise<Turn<NoInfer<State>, Done>>,
@@ -79,6 +84,17 @@ export interface TaskChain<Given, Input, Results, Last> extends TaskType<Given, 
     options: { steps: (input: Input) => readonly string[] } & Needs<Names<Results>> &
       Pick<StepOptions<Input, Json>, 'verify' | 'ifStale' | 'summary' | 'when'>,
   ): Then<Given, Input, Results, Name, Json[]>;
+
+  /** Runs when the task ends in any way, after the undoing. It doesn't change the result. */
+  finally(
+    name: string,
+    run: (context: FinallyContext<Input, Results>) => unknown,
+  ): TaskChain<Given, Input, Results, Last>;
+  finally(
+    name: string,
+    options: Pick<StepOptions<Input, unknown>, 'retries' | 'backoff' | 'timeout' | 'summary'>,
+    run: (context: FinallyContext<Input, Results>) => unknown,
+  ): TaskChain<Given, Input, Results, Last>;
 }
 
 type Header = Omit<TaskDefinition, 'steps'>;
@@ -119,6 +135,11 @@ class Chain {
 
   outside(name: string, options: unknown): Chain {
     return this.#add('outside', name, options, undefined);
+  }
+
+  finally(name: string, options: unknown, run?: unknown): Chain {
+    const final = checkStep(this.name, 'finally', name, run === undefined ? {} : options, run ?? options);
+    return new Chain({ ...this.header, finals: [...(this.header.finals ?? []), final] }, this.last);
   }
 
   #add(kind: StepDefinition['kind'], name: string, options: unknown, run: unknown): Chain {

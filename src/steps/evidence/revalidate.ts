@@ -65,7 +65,7 @@ export async function revalidate(
   }
   // From here on nothing is awaited, so that all the verdicts go into one commit.
   const redone: string[] = [];
-  if (state.control !== 'cancelled') {
+  if (state.control !== 'cancelled' && !state.ending) {
     if (steps > 0 || restart) task.record({ t: 'checked', steps, restart: restart || undefined });
     for (const finding of findings) {
       const { step } = finding;

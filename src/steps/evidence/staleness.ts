@@ -146,7 +146,7 @@ export async function inspect(look: Inspection): Promise<Finding[]> {
   const findings: Finding[] = [];
   let yieldedAt = performance.now();
   for (const step of [...look.state.steps.values()]) {
-    const definition = step.status === 'done' ? look.agenda.find(step.id)?.node.definition : undefined;
+    const definition = step.status === 'done' && !step.cleanup ? look.agenda.find(step.id)?.node.definition : undefined;
     if (!definition) continue;
     const { place } = step;
     const complaints: Complaint[] = [];

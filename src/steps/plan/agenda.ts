@@ -4,6 +4,7 @@ import { fingerprint, measureList } from '../../checkpoint/json.ts';
 import type { Json } from '../../checkpoint/records.ts';
 import type { StepState } from '../../checkpoint/task-state.ts';
 import type { TaskDefinition } from '../define/definition.ts';
+import { Cleanup, hasCleanup } from './cleanup.ts';
 import { outdate, outdateDependents, statesOf, substance } from './invalidate.ts';
 import { buildNodes, dependsOn, expand, type Node, STEP_LIMIT, TOO_MANY_STEPS, turnOf, type Unit } from './nodes.ts';
 import type { Recorder } from './recorder.ts';
@@ -23,6 +24,9 @@ export class Agenda {
   /** Open and not yet settled. */
   readonly active = new Set<Node>();
   readonly outside: Node | undefined;
+  /** Undefined if the type has no `undo` and no `finally`, and the task is not ending by older code that had. */
+  readonly cleanup: Cleanup | undefined;
+  private readonly task: Recorder;
   readonly #byName: Map<string, Node>;
   /** Nodes before this one are settled. */
   settledTo = 0;
@@ -31,14 +35,19 @@ export class Agenda {
 
   constructor(
     readonly definition: TaskDefinition,
-    private readonly task: Recorder,
+    task: Recorder,
     /** The longest JSON that the store takes as a task's result. */
     private readonly longestResult = Number.POSITIVE_INFINITY,
   ) {
+    const { state, now, guard } = task;
+    // Once the task is ending, its other steps are read for their results and items, and stay as they are.
+    this.task = { state, now, guard, record: (record) => void (state.ending || task.record(record)) };
     this.#byName = buildNodes(definition, task);
     this.nodes = [...this.#byName.values()];
     this.composites = this.nodes.filter((node) => node.definition.kind !== 'step' || node.omitted);
     this.outside = this.composites.find((node) => node.definition.kind === 'outside' && !node.omitted);
+    if (state.ending || hasCleanup(definition))
+      this.cleanup = new Cleanup(definition, task, { size: this.nodes.length, find: (id) => this.#withItem(id) });
     this.#reset();
   }
 
@@ -62,11 +71,17 @@ export class Agenda {
         if (finished) this.#settle(node);
       }
     } while (this.#revision !== state.revision);
+    if (state.ending) this.cleanup?.advance();
   }
 
   /** Steps that could start now. `busy` counts a node's running steps. */
   *startable(busy: (node: Node) => number): Generator<Unit> {
     const { state } = this.task;
+    if (state.ending) {
+      const unit = this.cleanup?.next();
+      if (unit) yield unit;
+      return;
+    }
     if (this.#revivals !== state.revivals) for (const node of this.active) node.triedTo = node.finishedTo;
     this.#revivals = state.revivals;
     for (const node of this.active) {
@@ -88,6 +103,17 @@ export class Agenda {
 
   /** The step of this name, if the task has or may come to have one. An `each` or `loop` as a whole counts. */
   find(id: string): Unit | undefined {
+    return this.#find(id) ?? this.cleanup?.find(id);
+  }
+
+  #withItem(id: string): Unit | undefined {
+    const node = this.#find(id)?.node;
+    if (this.task.state.ending && node?.definition.kind === 'each' && !node.items && node.fault === undefined)
+      expand(node, this.task, this.resultOf);
+    return this.#find(id);
+  }
+
+  #find(id: string): Unit | undefined {
     const worker = this.outside?.itemsById?.get(id);
     if (worker) return worker;
     const whole = this.#byName.get(id);
@@ -109,6 +135,7 @@ export class Agenda {
 
   /** Whether all that a running step was given still stands. */
   supports({ id, node, turn }: Unit): boolean {
+    if (this.task.state.ending) return true;
     if (!this.active.has(node)) return false;
     return turn === undefined ? (node.itemsById?.has(id) ?? true) : turn === node.finishedTo + 1;
   }

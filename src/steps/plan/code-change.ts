@@ -74,6 +74,8 @@ function objection(task: Recorder, agenda: Agenda | undefined): { step?: string;
 export function meetCode(task: Recorder, agenda: Agenda | undefined): void {
   const { state } = task;
   const found = objection(task, agenda);
+  const cleanup = agenda?.cleanup !== undefined;
+  if (!found && cleanup !== state.hasCleanup) task.record({ t: 'declared', cleanup });
   if (state.halt && state.halt.what !== found?.what) task.record({ t: 'unblocked', id: state.halt.id });
   if (found && !state.halt) {
     const [underWay] = state.underWay;

@@ -44,24 +44,28 @@ export interface Unit {
   /** It is named by its place in the list, so another item may come to have its name. */
   byPlace?: boolean;
   turn?: number;
+  /** The task is being undone, and the step runs only to learn whether its effects happened. */
+  settles?: 'by-body' | 'by-waiting';
 }
+
+export const newNode = (definition: StepDefinition, index: number, needs?: Node[]): Node => ({
+  definition,
+  index,
+  needs,
+  dependents: [],
+  omitted: false,
+  open: false,
+  settled: false,
+  finishedTo: 0,
+  triedTo: 0,
+});
 
 export function buildNodes(definition: TaskDefinition, { state, guard }: Recorder): Map<string, Node> {
   const nodes = new Map<string, Node>();
   for (const step of definition.steps) {
     const list = step.kind === 'each' && typeof step.over === 'string' ? [step.over] : [];
     const needs = step.needs && [...new Set([...step.needs, ...list])].flatMap((name) => nodes.get(name) ?? []);
-    const node: Node = {
-      definition: step,
-      index: nodes.size,
-      needs,
-      dependents: [],
-      omitted: false,
-      open: false,
-      settled: false,
-      finishedTo: 0,
-      triedTo: 0,
-    };
+    const node = newNode(step, nodes.size, needs);
     try {
       const { when, name } = step;
       node.omitted = when !== undefined && !guard(`when() of "${name}"`, () => when(copyOf(state.created.input)));

@@ -41,6 +41,7 @@ function pendingIn(state: TaskState, node: Node, limit: number): Pending {
 /** Counts the plain steps by subtraction, so that the cost does not grow with their number. */
 function countPending(state: TaskState, agenda: Agenda): number {
   let plainDone = state.doneCount;
+  for (const { name } of agenda.definition.finals ?? []) plainDone -= Number(!unfinished(state, name));
   let count = 0;
   for (const node of agenda.composites) {
     const { name, kind } = node.definition;
@@ -58,6 +59,7 @@ export function pendingOf(state: TaskState, agenda: Agenda | undefined, limit: n
     const known = [...state.steps.values()].filter(({ status }) => status !== 'done' && status !== 'dropped');
     return { first: known.slice(0, limit).map(({ id }) => id), count: known.length };
   }
+  if (state.ending && agenda.cleanup) return agenda.cleanup.pending(limit);
   const first: string[] = [];
   for (let at = agenda.settledTo, node = agenda.nodes[at]; node && first.length < limit; node = agenda.nodes[++at]) {
     for (const id of pendingIn(state, node, limit - first.length).first) first.push(id);
@@ -68,6 +70,6 @@ export function pendingOf(state: TaskState, agenda: Agenda | undefined, limit: n
 
 /** The step that an outside worker is expected to be on, if the task awaits one. */
 export function workerStep(state: TaskState, { outside }: Agenda): string | undefined {
-  if (!outside?.open || outside.settled) return undefined;
+  if (state.ending || !outside?.open || outside.settled) return undefined;
   return outside.items?.find(({ id }) => unfinished(state, id))?.id;
 }

@@ -20,8 +20,10 @@ function onlyMootBlocks(state: TaskState, agenda: Agenda): boolean {
 
 export function phaseOf(state: TaskState, agenda: Agenda | undefined, activity: Activity): Phase {
   if (state.control === 'cancelled') return 'cancelled';
-  if (state.expired) return 'failed';
-  if (agenda?.complete && state.blocks.size === 0) return 'done';
+  const cleanedUp = state.ending && !activity.running && !state.halt && agenda?.cleanup?.outcome;
+  if (cleanedUp) return cleanedUp;
+  if (!state.ending && state.expired) return 'failed';
+  if (!state.ending && agenda?.complete && state.blocks.size === 0) return 'done';
   if (state.control === 'paused') return 'paused';
   if (state.halt) return 'blocked';
   // A runner that has the code will work out the rest.
@@ -30,6 +32,7 @@ export function phaseOf(state: TaskState, agenda: Agenda | undefined, activity: 
   if (activity.running) return 'working';
   if (activity.startable) return activity.hasSlot ? 'working' : 'queued';
   for (const { status, blockers } of state.underWay) if (status === 'retrying' && blockers === 0) return 'waiting';
+  if (state.ending) return state.blocks.size > 0 ? 'blocked' : 'waiting';
   if (state.blocks.size > 0) return failedStep(state) && onlyMootBlocks(state, agenda) ? 'failed' : 'blocked';
   if (workerStep(state, agenda) !== undefined) return 'working';
   for (const { id, status } of state.underWay) if (status !== 'failed' && agenda.find(id)?.node.open) return 'waiting';

@@ -21,16 +21,17 @@ function expire(task: Timed, deadline: number): void {
   }
 }
 
-/** Records whichever has come. The deadline holds through pauses and blocks. */
+/** Records whichever has come. The deadline holds through pauses and blocks, and cuts no cleanup short. */
 export function keepTime(task: Timed): void {
-  const { startAt, deadline, phase } = task.state;
+  const { startAt, deadline, phase, ending } = task.state;
   if (startAt !== undefined && startAt <= task.now()) task.record({ t: 'begun' });
-  if (deadline !== undefined && deadline <= task.now() && !isFinished(phase)) expire(task, deadline);
+  if (deadline !== undefined && deadline <= task.now() && !isFinished(phase) && !ending) expire(task, deadline);
 }
 
 /** Otherwise a task that is past its deadline would fail again at once. */
 export function liftDeadline(task: Task, action: ActionName): void {
   const { expired, deadline = Number.POSITIVE_INFINITY } = task.state;
+  if (task.state.ending) return;
   if (GOING_ON.has(action) && (expired || deadline <= task.now())) task.record({ t: 'lifted' });
 }
 
@@ -39,7 +40,7 @@ export function watchDeadline(task: Task, step: string): () => void {
   const { host, state } = task;
   let stop = (): void => {};
   const arm = (): void => {
-    if (state.deadline === undefined) return;
+    if (state.deadline === undefined || state.ending) return;
     const ms = Math.max(0, state.deadline - task.now());
     const kept = host.deadline({ task: task.id, what: step, ms, on: 'body' });
     const cancel = host.clock.after(ms, () => {

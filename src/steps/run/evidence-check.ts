@@ -42,7 +42,9 @@ export class EvidenceCheck {
     const { task } = this;
     const { agenda, state, id } = task;
     const restarted = this.state === 'restarted';
-    if (!agenda || state.halt || task.life === 'closed') return;
+    // Undoing removes evidence, and nothing is redone any more.
+    if (state.ending) this.state = 'trusted';
+    if (!agenda || state.halt || state.ending || task.life === 'closed') return;
     const { line, redone } = await revalidate(task, agenda, task.files, restarted);
     this.state = 'trusted';
     task.advance();

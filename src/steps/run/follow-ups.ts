@@ -12,7 +12,11 @@ async function perform({ host, state }: Task, key: string, followUp: FollowUp): 
   const { send } = host.others;
   if (followUp.kind === 'once') return publishOnce(host, followUp.effect);
   if (followUp.kind === 'cancel') {
-    const body = { by: `task ${id}`, note: 'Its parent no longer waits for it' };
+    const body = {
+      by: `task ${id}`,
+      note: 'Its parent no longer waits for it',
+      ...(state.leftAsIs && { undo: false }),
+    };
     return send(followUp.child, { kind: 'action', action: 'cancel', body, id: `${seed}:${key}` }).catch(unlessRefused);
   }
   const ending = endingOf(state);

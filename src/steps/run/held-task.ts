@@ -14,6 +14,7 @@ import type { Guard } from '../plan/recorder.ts';
 import type { TaskView } from '../views/schema.ts';
 import { viewOf } from '../views/task-view.ts';
 import { keepTime } from './deadline.ts';
+import { beginEnding } from './ending.ts';
 import { EvidenceCheck } from './evidence-check.ts';
 import { FollowUps } from './follow-ups.ts';
 import { JournalWriter } from './journal-writer.ts';
@@ -129,6 +130,7 @@ export class HeldTask implements Task {
 
   advance(): void {
     const { agenda, state } = this;
+    if (state.control === 'cancelled' && beginEnding(this, 'cancelled')) return;
     if (!agenda || this.life === 'dormant' || state.halt || state.control === 'cancelled') return;
     agenda.advance();
     if (this.#revision === state.revision) return;
@@ -186,8 +188,8 @@ export class HeldTask implements Task {
   }
 
   #moving(): boolean {
-    const { control, halt, startAt, expired } = this.state;
-    if (startAt !== undefined || expired) return false;
+    const { control, halt, startAt, expired, ending } = this.state;
+    if (startAt !== undefined || (expired && !ending)) return false;
     return this.life !== 'closed' && this.life !== 'dormant' && control === 'running' && !halt;
   }
 

@@ -3,7 +3,7 @@ import pRetry from 'p-retry';
 import { iso } from '../../base/clock.ts';
 import { StoreUnavailable } from '../../base/errors.ts';
 import { apply } from '../../checkpoint/fold/fold.ts';
-import type { Commit, JournalRecord } from '../../checkpoint/records.ts';
+import { type Commit, FORMAT, type JournalRecord } from '../../checkpoint/records.ts';
 import type { Snapshot } from '../../checkpoint/store/store.ts';
 import type { TaskState } from '../../checkpoint/task-state.ts';
 import type { Host } from '../calls/host.ts';
@@ -64,6 +64,8 @@ export class JournalWriter {
   }
 
   record(record: JournalRecord): void {
+    // An older release stops at a kind that it lacks, but would read past a field that it lacks.
+    if (this.state.format < FORMAT && record.t !== 'format') this.record({ t: 'format', format: FORMAT });
     const now = this.#records.length === 0 ? this.host.clock.now() : this.#atMs;
     if (now !== this.#atMs) this.#at = iso(now);
     this.#atMs = now;

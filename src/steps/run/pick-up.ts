@@ -4,6 +4,7 @@ import { meetCode } from '../plan/code-change.ts';
 import { keepTime } from './deadline.ts';
 import { recordFailure, timeoutError } from './failure.ts';
 import type { HeldTask } from './held-task.ts';
+import { endSettling } from './settle.ts';
 import { fireTimers, poll } from './timers.ts';
 
 function recordInterruption(task: HeldTask): void {
@@ -15,7 +16,8 @@ function recordInterruption(task: HeldTask): void {
     if (!terms.after || blame) task.evidence.state = 'restarted';
     if (stalled) task.hung.add(step.id);
     const definition = timedOut?.step === step.id ? agenda?.find(step.id)?.node.definition : undefined;
-    if (definition && timedOut) recordFailure(task, definition, step, timeoutError(timedOut.ms));
+    if (definition && state.ending && !step.cleanup) endSettling(task, step);
+    else if (definition && timedOut) recordFailure(task, definition, step, timeoutError(timedOut.ms));
     else {
       const counted = { crash: blame === 'crash' || undefined, uncounted: blame === 'uncounted' || undefined };
       task.record({ t: 'interrupted', step: step.id, why, ...counted });

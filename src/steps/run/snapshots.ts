@@ -88,7 +88,7 @@ export class Snapshots {
     const times = [
       this.standing.changesAt,
       state.startAt ?? null,
-      isFinished(state.phase) ? null : (state.deadline ?? null),
+      isFinished(state.phase) || state.ending ? null : (state.deadline ?? null),
       moving && agenda ? nextTimer(state, agenda, now) : null,
       // If the daemon dies, what is owed must be done, and what is running must be found to be interrupted.
       this.followUps.owed.length > 0 || (running && !moving) ? now + SOON : null,

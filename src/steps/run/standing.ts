@@ -3,6 +3,7 @@ import { formatDuration, parseDuration } from '../../base/duration.ts';
 import type { Health, Phase } from '../../checkpoint/records.ts';
 import { isFinished } from '../../checkpoint/task-state.ts';
 import { phaseOf, phaseRecord } from '../plan/phase.ts';
+import { beginEnding } from './ending.ts';
 import type { Save, Task } from './life.ts';
 
 const DEFAULT_STALL_AFTER = 600_000;
@@ -47,7 +48,11 @@ export class Standing {
   settle(): boolean {
     const { task, stallAfter } = this;
     const { state, agenda, host } = task;
-    const phase = this.#phase();
+    let phase = this.#phase();
+    if (beginEnding(task, phase)) {
+      phase = this.#phase();
+      queueMicrotask(() => task.moveOn());
+    }
     let urgent = false;
     if (phase !== state.phase || (phase === 'done' && this.resultMayDiffer)) {
       // Going from queued to working changes nothing that the scheduler reads, so under load it can wait.

@@ -17,6 +17,7 @@ import type { Recorder } from '../plan/recorder.ts';
 import { watchDeadline } from './deadline.ts';
 import { recordFailure, timeoutError } from './failure.ts';
 import type { Task } from './life.ts';
+import { endSettling, needsBody } from './settle.ts';
 
 /** A shorter backoff is waited out in place. For a longer one the task gives up its slot and its memory. */
 const BRIEF_BACKOFF = 5000;
@@ -113,6 +114,7 @@ export class StepRun {
     this.#state = { kind: 'attempt', attempt };
     // If the commit fails for good, the task aborts this step.
     await task.journal.commit().catch(() => {});
+    if (unit.settles) return this.#settle(attempt);
     const unwatch = task.state.deadline === undefined ? undefined : watchDeadline(task, unit.id);
     let ending = this.#over() ? undefined : await this.#timed(attempt);
     unwatch?.();
@@ -136,6 +138,15 @@ export class StepRun {
     if (step.effects) blockUnfinishedEffects(task, step, 'the step went on without its result');
     this.#leave();
     task.moveOn();
+  }
+
+  async #settle(attempt: Attempt): Promise<void> {
+    if ((await needsBody(attempt)) && !this.#over()) await this.#timed(attempt);
+    if (this.#over()) return;
+    attempt.end({ kind: 'aborted' });
+    endSettling(this.task, attempt.step);
+    this.#leave();
+    this.task.moveOn();
   }
 
   #timed(attempt: Attempt): Promise<Ending> {

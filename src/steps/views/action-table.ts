@@ -45,7 +45,9 @@ const action = <Shape extends z.ZodRawShape>(summary: string, shape: Shape, exam
 export const ACTIONS = {
   pause: action('Let running steps finish, and start no more', {}),
   resume: action('Go on after a pause, or with code that has changed', {}),
-  cancel: action('Stop the task and its children for good', {}),
+  cancel: action('Stop the task and its children for good', {
+    undo: z.boolean().optional().describe('False leaves what the steps have done as it is'),
+  }),
   retry: action('Try failed, crashing or circling steps again', { step: step.optional() }),
   refresh: action('Check the evidence, and redo what no longer holds', {}),
   answer: action(

@@ -64,6 +64,10 @@ function sentence(record: JournalRecord): string | undefined {
       return `Effect "${record.name}" ${record.payload === undefined ? 'happened' : 'is kept as it was sent'}`;
     case 'unsent':
       return `Effect "${record.name}" ${record.newKey ? 'is to run again, under a new key' : 'did not happen'}`;
+    case 'rejected':
+      return `Effect "${record.name}" was rejected: ${record.message}`;
+    case 'ending':
+      return `The task is to end as ${record.outcome}${record.undo ? ', once its steps are undone' : ''}`;
     case 'writing':
       return `Writing ${record.file}`;
     case 'edit':
@@ -83,6 +87,9 @@ function sentence(record: JournalRecord): string | undefined {
       return record.text;
     case 'plan':
       return `Plan: ${record.items.map(({ status, content }) => `${MARKS[status]} ${clip(content, 200)}`).join('; ') || 'empty'}`;
+    case 'format':
+    case 'declared':
+    case 'stopped':
     case 'control':
     case 'told':
     case 'closed':

@@ -1,5 +1,6 @@
 // The changes to a task that a person should hear of.
 import { command } from '../../checkpoint/ledger/commands.ts';
+import { failedStep } from '../../checkpoint/ledger/ledger-of.ts';
 import type { Notice } from '../../checkpoint/ledger/notice.ts';
 import { type Ledger, summaryOf } from '../../checkpoint/ledger/schema.ts';
 import type { TaskState } from '../../checkpoint/task-state.ts';
@@ -24,8 +25,9 @@ export function changesOf(state: TaskState, ledger: Ledger, now: number): Change
     if (late) notices.push({ key: `overdue:${block.id}`, kind: 'overdue', block, how: block.how });
   }
   if (ledger.health === 'stalled') notices.push(stallOf(ledger, state.healthSince));
+  const undone = state.undone && !failedStep(state)?.cleanup;
   if (ledger.phase === 'failed')
-    notices.push({ key: `failed:${state.phaseSince}`, kind: 'failed', how: command('retry', id) });
+    notices.push({ key: `failed:${state.phaseSince}`, kind: 'failed', how: command(undone ? 'status' : 'retry', id) });
   return notices.filter(({ key }) => !state.told.has(key));
 }
 

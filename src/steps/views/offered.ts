@@ -27,11 +27,14 @@ export function offeredActions(state: TaskState, ledger: Ledger, next: string | 
   const worker = ledger.waiting.some(({ on }) => on === 'worker');
   const backingOff = ledger.waiting.some(({ on }) => on === 'retry');
   if (phase === 'paused') add('resume');
-  if (error || backingOff || (health === 'stalled' && !worker)) add('retry');
+  // Once the task is ending, only its cleanup can be acted on.
+  const fits = (step: string): boolean => (state.steps.get(step)?.cleanup ?? !!state.ending) === !!state.ending;
+  const failed = error && fits(error.step) ? error.step : undefined;
+  if (failed !== undefined || backingOff || (health === 'stalled' && !worker)) add('retry');
   if (phase !== 'cancelled' && !state.halt) {
-    const step = error?.step ?? ledger.blocked[0]?.step ?? next;
+    const step = failed ?? ledger.blocked[0]?.step ?? next;
     const unknown = ledger.blocked.some((block) => block.step === step && block.reason === 'effect-unknown');
-    if (step !== undefined && !unknown && state.steps.get(step)?.status !== 'done') {
+    if (step !== undefined && !unknown && fits(step) && state.steps.get(step)?.status !== 'done') {
       add('complete', { step });
       add('skip', { step });
     }
@@ -39,12 +42,13 @@ export function offeredActions(state: TaskState, ledger: Ledger, next: string | 
       add('heartbeat');
       add('block', {}, { what: '…' });
     }
-    const last = ledger.done.at(-1);
+    const last = ledger.done.findLast((entry) => !state.ending && fits(entry.step));
     if (last) add('redo', { step: last.step });
-    add('refresh');
+    if (!state.ending) add('refresh');
   }
   if (!isFinished(phase) && phase !== 'paused') add('pause');
-  if (phase !== 'done' && phase !== 'cancelled') add('cancel');
+  if (phase !== 'done' && phase !== 'cancelled' && state.ending?.outcome !== 'cancelled') add('cancel');
+  if (phase !== 'cancelled' && state.ending?.outcome === 'cancelled' && !state.leftAsIs) add('cancel', { undo: false });
   if (isFinished(phase))
     offers.push(offer(id, { action: 'delete', summary: 'Delete the task; its files in out/ stay', body: {} }));
   return offers;

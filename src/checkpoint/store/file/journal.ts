@@ -93,6 +93,7 @@ function asCommit(path: string, value: unknown, seq: number): Commit {
     throw new Damaged(`Line ${seq} of ${path} is not commit ${seq}: lines were removed, added or moved.`);
   }
   for (const record of line.records) {
+    if (record?.t === 'format' && record.format > FORMAT) throw newerFormat(path, record.format);
     if (isKnownKind(record?.t)) continue;
     const kind = JSON.stringify(record?.t);
     throw new Damaged(`Line ${seq} of ${path} has a record of a newer kind, ${kind}. Upgrade stepledger.`);

@@ -46,7 +46,7 @@ function commitOf({ id, body }: Row, expected: number): Commit {
   const { seq, at, records } = JSON.parse(body ?? '{}') as Commit;
   if (seq !== expected) throw new Damaged(`Commit ${expected} of ${journal} is missing.`);
   for (const record of records) {
-    if (record.t === 'created' && record.format > FORMAT) throw newerFormat(`The journal of ${journal}`, record.format);
+    if ('format' in record && record.format > FORMAT) throw newerFormat(`The journal of ${journal}`, record.format);
     if (isKnownKind(record.t)) continue;
     throw new Damaged(`Commit ${seq} of ${journal} has a record of a newer kind, "${record.t}". Upgrade stepledger.`);
   }
