@@ -20,6 +20,7 @@ export type {
   UndoContext,
 } from './steps/define/context.ts';
 export type { PrepareContext, StepOptions, TaskType, TypeOptions } from './steps/define/definition.ts';
+export type { McpRequest, McpServer, McpTool } from './steps/define/mcp-port.ts';
 export type { Model, ModelMessage, ModelReply, ModelRequest, Models, Reasoning } from './steps/define/model-port.ts';
 export { ContextOverflow, estimateTokens } from './steps/define/model-port.ts';
 export { type TaskChain, task } from './steps/define/task.ts';

@@ -1,5 +1,5 @@
 import { type Clock, systemClock } from '../base/clock.ts';
-import { Fatal } from '../base/errors.ts';
+import { configured } from '../base/configured.ts';
 import type { Channel, Channels } from '../steps/define/channel-port.ts';
 import { chatChannel } from './chat.ts';
 import type { ChannelConfig, ChannelsConfig } from './config.ts';
@@ -19,15 +19,6 @@ function openChannel(name: string, config: ChannelConfig, clock: Clock): Channel
 
 /** `clock` counts the sends of each minute. Signatures use the real time, because the receiver does. */
 export function createChannels(config: ChannelsConfig = {}, clock: Clock = systemClock): Channels {
-  const channels = new Map(Object.entries(config).map(([name, entry]) => [name, openChannel(name, entry, clock)]));
-  const names = [...channels.keys()];
-  return {
-    names,
-    get(name) {
-      const channel = channels.get(name);
-      if (channel) return channel;
-      const known = names.length ? `Configured: ${names.join(', ')}` : 'None is configured';
-      throw new Fatal(`There is no channel "${name}". ${known}. Add it under "channels" in stepledger.config.json.`);
-    },
-  };
+  const channels = Object.entries(config).map(([name, entry]) => [name, openChannel(name, entry, clock)] as const);
+  return configured('channels', 'channel', Object.fromEntries(channels), (_name, channel) => channel);
 }

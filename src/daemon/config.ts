@@ -8,6 +8,7 @@ import { z } from 'zod';
 import { codeOf, messageOf } from '../base/errors.ts';
 import { channelsConfigSchema } from '../channels/config.ts';
 import { notifyConfigSchema } from '../channels/notices/config.ts';
+import { mcpConfigSchema } from '../mcp/config.ts';
 import { modelsConfigSchema } from '../model/config.ts';
 import { retentionConfigSchema, schedulesConfigSchema } from '../schedules/config.ts';
 import { isTimezone } from '../schedules/cron.ts';
@@ -25,6 +26,7 @@ const configSchema = z.strictObject({
   channels: channelsConfigSchema.optional(),
   trackers: trackersConfigSchema.optional(),
   repos: reposConfigSchema.optional(),
+  mcp: mcpConfigSchema.optional(),
   schedules: schedulesConfigSchema.optional(),
   notify: notifyConfigSchema.optional(),
   concurrency: countSchema.optional(),

@@ -77,10 +77,10 @@ export async function startDaemon(options: InnerOptions & { log: Log }, launcher
     (level, fields, message) => log[level](fields, message),
     databaseUrl ? patienceFor(lease) : undefined,
   );
-  const loadCode = ({ timezone, models, channels, trackers, repos }: Config): Promise<Code> =>
+  const loadCode = ({ timezone, models, channels, trackers, repos, mcp }: Config): Promise<Code> =>
     pool.load({
       home,
-      config: { timezone, models, channels, trackers, repos },
+      config: { timezone, models, channels, trackers, repos, mcp, needsToken: token !== undefined },
       pace,
       startedAt,
       shared: Boolean(databaseUrl),

@@ -44,13 +44,14 @@ function oneByOne(messages: readonly ModelMessage[]): ModelMessage[] {
 }
 
 /** A model gets its own ids back. Another's become nine letters and digits, which is all that Mistral takes. */
-function callIds({ name, quirks }: Target) {
+function callIds({ name, settings, quirks }: Target) {
   const waiting = new Map<string, string[]>();
   const used = new Set<string>();
   return {
     ofCall(id: string, maker: string | undefined): string {
       const short = quirks.has('short-ids') || (maker !== undefined && maker !== name);
-      let sent = maker === name ? id : id.replace(/[^\w-]/g, '_');
+      // Kimi's have dots and colons, and it goes astray without them. Claude refuses such ids.
+      let sent = maker === name && settings.kind === 'openai-compatible' ? id : id.replace(/[^\w-]/g, '_');
       // Some servers use one id again and again.
       while (!sent || used.has(sent) || (short && !/^[a-z\d]{9}$/i.test(sent))) sent = hashOf(sent).slice(0, 9);
       used.add(sent);

@@ -12,14 +12,28 @@ export interface InlineOptions extends Surroundings, Omit<EngineOptions, 'pool' 
 }
 
 export async function openInlineEngine(options: InlineOptions): Promise<Engine> {
-  const { home, timezone, models, channels, trackers, repos, clock, disk, log, store, pace = 0 } = options;
+  const {
+    home,
+    timezone,
+    models,
+    channels,
+    trackers,
+    repos,
+    mcp,
+    needsToken,
+    clock,
+    disk,
+    log,
+    store,
+    pace = 0,
+  } = options;
   const types = async () => ({ types: options.types.map((type) => ({ type })) });
   const launcher = inlineLauncher({
     clock,
     disk,
     log,
     types,
-    surroundings: () => ({ home, timezone, models, channels, trackers, repos }),
+    surroundings: () => ({ home, timezone, models, channels, trackers, repos, mcp, needsToken }),
   });
   const pool = new Pool(launcher, clock, () => {});
   const about = { startedAt: clock.now(), shared: store.relay !== undefined, notifies: options.onNotice !== undefined };

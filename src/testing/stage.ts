@@ -7,6 +7,7 @@ import type { Json } from '../checkpoint/records.ts';
 import type { Disk } from '../checkpoint/store/disk.ts';
 import { isFinished } from '../checkpoint/task-state.ts';
 import type { Engine } from '../daemon/engine-api.ts';
+import { createMcpServers } from '../mcp/index.ts';
 import { createModels } from '../model/index.ts';
 import type { TaskType } from '../steps/define/definition.ts';
 import type { Models } from '../steps/define/model-port.ts';
@@ -150,6 +151,8 @@ export class Stage {
       models: options.models ?? createModels({}),
       channels: world.channels,
       ...placesOf(place.home, {}),
+      mcp: createMcpServers(place.home),
+      needsToken: false,
       log: options.log ?? silentLog,
       onWrite(write, moment) {
         if (moment === 'before' && 'commit' in write) world.saw(write.task, write.commit);

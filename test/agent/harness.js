@@ -1,8 +1,11 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { createMcpServers } from '../../src/mcp/index.ts';
 import { createModels } from '../../src/model/index.ts';
 import { agent } from '../../src/tasks/agent/index.ts';
 import { probeSandbox } from '../../src/tasks/agent/sandbox.ts';
+import { placesOf } from '../../src/trackers/index.ts';
 import { startEngine } from '../support/engine.js';
+import { makeHome } from '../support/home.js';
 import { startModelServer } from '../support/model-server.js';
 
 export const KEY = 'sk-agent-0123456789';
@@ -35,14 +38,19 @@ export async function startScript(replies, summary = () => 'A summary.', refusal
   return { ...server, turns, summaries };
 }
 
-/** An engine with the agent type and a scripted model. `model` and `spare` are settings; the rest is the engine's. */
-export async function startAgent(replies, { kind, model, spare, summary, options, ...engine } = {}) {
+/** An engine with the agent type and a scripted model. `model`, `spare` and `config` are settings; the rest is the engine's. */
+export async function startAgent(
+  replies,
+  { kind, model, spare, summary, options, config = {}, files, ...engine } = {},
+) {
   const script = await startScript(replies, summary);
   const models = createModels({
     main: script.model(kind, { apiKey: KEY, ...model }),
     ...(spare && { spare: script.model('anthropic', { model: 'spare', ...spare }) }),
   });
-  const rig = await startEngine(agent(options), { models, ...engine });
+  const home = makeHome(files);
+  const world = { models, repos: placesOf(home.dir, config).repos, mcp: createMcpServers(home.dir, config.mcp) };
+  const rig = await startEngine(agent(options), { home, ...world, ...engine });
   return {
     ...rig,
     ...script,

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { agent, tool } from '../../src/tasks/agent/index.ts';
+import { BUILT_IN_NAMES } from '../../src/tasks/agent/tool-definition.ts';
 import { call, finish, KEY, plan, snapshotsOf, startAgent, uses, write } from './harness.js';
 
 const edit = (path, old_string, new_string) => call('edit_file', { path, old_string, new_string });
@@ -15,6 +16,10 @@ async function round(calls, options) {
   expect((await rig.go()).phase).toBe('done');
   return rig;
 }
+
+test('the names that a request may give are those of the tools on offer', async () => {
+  expect((await round([])).turns[0].tools).toEqual(BUILT_IN_NAMES);
+});
 
 describe('files', () => {
   test('are read as numbered lines, in ranges, and found by name and content', async () => {

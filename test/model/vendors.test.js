@@ -71,6 +71,13 @@ test('signatures that the vendor no longer knows are dropped, for that request o
   expect([refused.length, ...requests.map((request) => thoughtsIn(request).length)]).toEqual([1, 0, 0, 1]);
 });
 
+test('a server that wants call ids of nine characters is first sent its own, and refuses only once', async () => {
+  const { ask, refused } = await setUp(() => 'ok');
+  const round = roundOf({ text: '', calls: [{ id: 'functions.add:0', name: 'add', input: {} }] });
+  for (const _ of [1, 2]) await ask([hello, ...round]);
+  expect(refused).toEqual([expect.stringContaining('length 9')]);
+});
+
 test('max_tokens is sent until it is refused, and never again', async () => {
   const settings = { model: 'gpt-5', maxOutputTokens: 99, body: { reasoning_effort: 'none' } };
   const { ask, requests, refused } = await setUp(() => 'ok', CHAT, settings);

@@ -72,7 +72,7 @@ const GETTERS = Object.entries(LAZY).map(([name, make]): [string, PropertyDescri
 export function contextFor(attempt: Attempt): StepContext {
   const { task, agenda, unit, step } = attempt;
   const { state, host } = task;
-  const { home, timezone, models, channels, trackers, repos } = host.surroundings;
+  const { home, timezone, models, channels, trackers, repos, mcp, needsToken } = host.surroundings;
   const note = (record: JournalRecord): void => {
     if (attempt.over) return;
     task.record(record);
@@ -89,6 +89,8 @@ export function contextFor(attempt: Attempt): StepContext {
     channels,
     trackers,
     repos,
+    mcp,
+    needsToken,
     createdAt: state.createdAt,
     slot: state.created.slot,
     attempt: step.attempts,

@@ -1,11 +1,13 @@
 // What a step is given.
 import type { z } from 'zod';
+import type { Configured } from '../../base/configured.ts';
 import type { Duration } from '../../base/duration.ts';
 import type { Log } from '../../base/log.ts';
 import type { Json, PlanItem } from '../../checkpoint/records.ts';
 import type { Channels, Message } from './channel-port.ts';
+import type { McpServer } from './mcp-port.ts';
 import type { Models } from './model-port.ts';
-import type { Configured, Tracker } from './tracker-port.ts';
+import type { Tracker } from './tracker-port.ts';
 
 /** A value as it comes back from the journal: a Date is its ISO text, and `undefined` is null. */
 export type Stored<T> = unknown extends T
@@ -87,6 +89,9 @@ export interface Surroundings {
   trackers: Configured<Tracker>;
   /** The absolute path of each configured git repository. */
   repos: Configured<string>;
+  mcp: Configured<McpServer>;
+  /** Whether the daemon's API refuses a request that has no token. */
+  needsToken: boolean;
 }
 
 export interface StepContext<Input = unknown, Results = Record<string, unknown>> extends Surroundings {

@@ -8,9 +8,3 @@ export interface Tracker {
    */
   issues(query: { since?: string | undefined; signal: AbortSignal }): AsyncIterable<Record<string, unknown>[]>;
 }
-
-export interface Configured<Thing> {
-  readonly names: readonly string[];
-  /** Throws Fatal, naming those that are configured. */
-  get(name: string): Thing;
-}

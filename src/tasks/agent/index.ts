@@ -1,21 +1,16 @@
 // The built-in type `agent`: a turn is a step, a model call a checkpoint, and a tool with a side effect an effect.
+// Every runner loads this file at its start, so what a turn needs is loaded by the first turn.
 import { posix } from 'node:path';
 import type { z } from 'zod';
 import { Fatal } from '../../base/errors.ts';
 import type { PrepareContext, TaskType } from '../../steps/define/definition.ts';
 import { task } from '../../steps/define/task.ts';
 import { type Input, inputSchema } from './input.ts';
-import { probeSandbox, type SandboxProbe } from './sandbox.ts';
+import { checkOpenings, checkOptions, probeSandbox, type SandboxOptions, type SandboxProbe } from './sandbox.ts';
 import { type Conclusion, START, type State } from './state.ts';
-import type { Tool } from './tool.ts';
-import { runCodeTool, shellTool } from './tools/commands.ts';
-import { type AgentTool, adopt } from './tools/custom.ts';
-import { globTool, grepTool, readFileTool } from './tools/read.ts';
-import { askUserTool, delegateTool, finishTool, todoWriteTool } from './tools/steer.ts';
-import { editFileTool, noteTool, writeFileTool } from './tools/write.ts';
-import { runTurn } from './turn.ts';
+import { type AgentTool, BUILT_IN_NAMES, checkTool } from './tool-definition.ts';
 
-export { type AgentTool, type ToolContext, tool } from './tools/custom.ts';
+export { type AgentTool, type ToolContext, tool } from './tool-definition.ts';
 
 export interface AgentOptions {
   /** The type's name. By default `agent`, which replaces the built-in type. */
@@ -24,21 +19,25 @@ export interface AgentOptions {
   tools?: readonly AgentTool[];
   /** A section of the system message. */
   instructions?: string;
-  /** False does without bubblewrap, so that each command waits for a person and can then reach the network. */
-  sandbox?: boolean;
+  /** What to open in the sandbox. False does without it, so that each command waits for a person. */
+  sandbox?: boolean | SandboxOptions;
 }
 
-const BUILT_IN = [
-  ...[todoWriteTool, readFileTool, writeFileTool, editFileTool, globTool, grepTool],
-  ...[shellTool, runCodeTool, noteTool, askUserTool, delegateTool, finishTool],
-];
-
-function prepare(input: Input, { models, goal }: PrepareContext, tools: readonly Tool[]): Input {
+function prepare(input: Input, context: PrepareContext, tools: readonly string[], sandbox: SandboxOptions): Input {
+  const { models, repos, mcp, goal } = context;
+  const servers = [...new Set(input.mcp)].map((name) => mcp.get(name).name);
+  if (input.repo !== undefined) repos.get(input.repo);
+  checkOpenings(sandbox, context);
   const model = models.get(input.model);
   if (!goal) throw new Fatal('An agent needs a goal. Give "goal" beside "type", or --goal on the command line.');
-  const names = tools.map(({ name }) => name);
-  const unknown = [...(input.tools ?? []), ...input.approve].find((name) => !names.includes(name));
-  if (unknown !== undefined) throw new Fatal(`There is no tool ${JSON.stringify(unknown)}. Use ${names.join(', ')}.`);
+  const names = [...tools, ...servers];
+  const unknown = [...(input.tools ?? []), ...input.approve].find(
+    (name) => !names.includes(name) && !servers.some((server) => name.startsWith(`${server}__`)),
+  );
+  if (unknown !== undefined)
+    throw new Fatal(
+      `There is no tool ${JSON.stringify(unknown)}. Use ${[...names, ...servers.map((server) => `${server}__<tool>`)].join(', ')}.`,
+    );
   const outside = input.verify?.files?.find((path) =>
     /^(\/|(\.\.|materials|\.agent)(\/|$))/.test(posix.normalize(path)),
   );
@@ -46,7 +45,7 @@ function prepare(input: Input, { models, goal }: PrepareContext, tools: readonly
   if (input.budget?.cost && !model.priced) {
     throw new Fatal(`budget.cost needs a price. Add "price" to the model "${model.name}" in stepledger.config.json.`);
   }
-  return { ...input, model: model.name };
+  return { ...input, model: model.name, ...(input.mcp && { mcp: servers }) };
 }
 
 function describeTurn({ again, done }: { again?: State; done?: unknown }): string {
@@ -62,14 +61,17 @@ function describeTurn({ again, done }: { again?: State; done?: unknown }): strin
 
 /** Makes an agent type. */
 export function agent(options: AgentOptions = {}): TaskType<z.input<typeof inputSchema>, Conclusion> {
-  const { name: type = 'agent', instructions, sandbox = true } = options;
-  const tools = [...BUILT_IN, ...(options.tools ?? []).map(adopt)];
-  const twice = tools.find(({ name }, index) => tools.findIndex((other) => other.name === name) < index);
-  if (twice) throw new TypeError(`Two tools are named "${twice.name}". Rename yours.`);
+  const { name: type = 'agent', tools = [], instructions } = options;
+  const sandbox = typeof options.sandbox === 'object' ? options.sandbox : {};
+  checkOptions(sandbox);
+  tools.forEach(checkTool);
+  const names = [...BUILT_IN_NAMES, ...tools.map(({ name }) => name)];
+  const twice = names.find((name, index) => names.indexOf(name) < index);
+  if (twice) throw new TypeError(`Two tools are named "${twice}". Rename yours.`);
 
   let probe: Promise<SandboxProbe> | undefined;
   const sandboxed = async (): Promise<boolean> => {
-    if (sandbox) probe ??= probeSandbox();
+    if (options.sandbox !== false) probe ??= probeSandbox();
     return (await probe)?.available ?? false;
   };
 
@@ -77,7 +79,7 @@ export function agent(options: AgentOptions = {}): TaskType<z.input<typeof input
     description: 'A configured model plans, uses tools and finishes a goal',
     input: inputSchema,
     evidenceIn: ['materials', 'out'],
-    prepare: (input, context) => prepare(input, context, tools),
+    prepare: (input, context) => prepare(input, context, names, sandbox),
   }).loop<'turn', State, Conclusion>(
     'turn',
     // Redoing an old turn would rewrite the conversation, so the model is told what changed instead.
@@ -87,7 +89,7 @@ export function agent(options: AgentOptions = {}): TaskType<z.input<typeof input
       ifStale: 'keep',
       summary: (result) => describeTurn(result).replace(/\s+/g, ' ').slice(0, 160),
     },
-    (context) => runTurn(context, { type, tools, instructions, sandboxed }),
+    async (context) => (await import('./turn.ts')).runTurn(context, { type, tools, instructions, sandbox, sandboxed }),
   );
 }
 

@@ -13,6 +13,8 @@ const MAX_DEPTH = 2;
 
 export const inputSchema = z.strictObject({
   model: z.string().optional().describe('A configured model; by default the first'),
+  repo: z.string().optional().describe('A configured repository, of which the workspace becomes a clone'),
+  mcp: z.array(z.string()).optional().describe('Configured MCP servers, whose tools are offered too'),
   verify: z
     .strictObject({
       files: z.array(z.string().min(1)).max(1000).optional().describe('Files that must be in the workspace'),
@@ -28,7 +30,7 @@ export const inputSchema = z.strictObject({
   contextTokens: z.int().positive().optional().describe("A hard limit on a request, below the model's own"),
   tools: z.array(z.string()).optional().describe('The tools to offer besides finish; by default all'),
   approve: z.array(z.string()).default([]).describe('Tools whose every call waits for a person'),
-  commandTimeout: durationSchema.default('2m').describe('How long one command may run'),
+  commandTimeout: durationSchema.default('2m').describe('How long one command or MCP call may run'),
   retries: z.int().min(0).max(20).default(3).describe('Quiet retries of a failing model call'),
   depth: z.int().min(0).max(MAX_DEPTH).default(MAX_DEPTH).describe('How many levels of delegation are left'),
 });

@@ -2,8 +2,10 @@
 // made it, and later turns reach back for it by number. That keeps the journal linear in the number of turns.
 import type { PlanItem } from '../../checkpoint/records.ts';
 import type { TurnContext } from '../../steps/define/context.ts';
+import type { McpTool } from '../../steps/define/mcp-port.ts';
 import type { Model, Reasoning, ToolCall } from '../../steps/define/model-port.ts';
 import type { Input, Limits } from './input.ts';
+import type { SandboxOptions } from './sandbox.ts';
 import type { Workspace } from './workspace.ts';
 
 export type Spent = { turns: number; ms: number; inputTokens: number; outputTokens: number; cost: number };
@@ -42,9 +44,13 @@ export type State = {
   round?: Round;
   plan?: PlanItem[];
   made?: Digest[];
+  /** The tools of MCP servers, by server. */
+  mcp?: Record<string, McpTool[]>;
 
   /** The turn that holds the plan, or 0. */
   planAt: number;
+  /** The turn that holds the MCP servers' tools. */
+  mcpAt?: number;
   /** The turns that hold the digests in use. */
   digestsAt: number[];
   /** The turns whose rounds hold what a person said. */
@@ -90,7 +96,8 @@ export const START: State = {
 
 export type Context = TurnContext<Input, unknown, State>;
 
-export type Conclusion = { summary: string; files: string[]; spent: Spent };
+/** `branch` and `patch` are there if it worked on a repository. */
+export type Conclusion = { summary: string; files: string[]; branch?: string; patch?: string; spent: Spent };
 
 /**
  * One run of one turn. A turn starts again from its top after a wait or a crash, so what changes here must follow
@@ -101,6 +108,7 @@ export interface Turn {
   readonly workspace: Workspace;
   /** The name of this task type, for children. */
   readonly type: string;
+  readonly sandbox: SandboxOptions;
   sandboxed(): Promise<boolean>;
   model: Model;
   plan: PlanItem[];

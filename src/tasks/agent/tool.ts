@@ -3,6 +3,7 @@ import { lstat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { messageOf } from '../../base/errors.ts';
+import type { Json } from '../../checkpoint/records.ts';
 import type { EffectOptions } from '../../steps/define/context.ts';
 import { spend } from './budget.ts';
 import { capResult } from './context/results.ts';
@@ -24,6 +25,8 @@ export interface Tool<Input = unknown> {
   name: string;
   description: string;
   input: z.ZodType<Input>;
+  /** What the model is shown, if that is not what `input` says. */
+  schema?: Json;
   /** It changes nothing, so it may run beside its like. */
   readOnly?: boolean;
   /** Its output is someone else's text: it is marked as data, and may be summarised. */

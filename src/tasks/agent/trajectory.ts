@@ -2,8 +2,8 @@
 import { constants, open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { plainMessagesOf } from './context/messages.ts';
+import { TRAJECTORY } from './places.ts';
 import type { State, Turn } from './state.ts';
-import { TRAJECTORY } from './workspace.ts';
 
 type Entry = Pick<State, 'system' | 'round' | 'made' | 'spent'>;
 

@@ -7,27 +7,42 @@ import { remarkOnce } from './model-call.ts';
 import { composeRequest, needsReminder, systemPrompt } from './prompt.ts';
 import { consult } from './recovery.ts';
 import { runRound } from './round.ts';
+import { checkOpenings } from './sandbox.ts';
 import type { Conclusion, Context, Round, State, Turn } from './state.ts';
 import type { Tool } from './tool.ts';
+import type { AgentTool } from './tool-definition.ts';
+import { runCodeTool, shellTool } from './tools/commands.ts';
+import { adopt } from './tools/custom.ts';
+import { mcpTools } from './tools/mcp.ts';
+import { globTool, grepTool, readFileTool } from './tools/read.ts';
+import { askUserTool, delegateTool, finishTool, todoWriteTool } from './tools/steer.ts';
+import { editFileTool, noteTool, writeFileTool } from './tools/write.ts';
 import { writeTrajectory } from './trajectory.ts';
 import { Workspace } from './workspace.ts';
 
-export interface Setup extends Pick<Turn, 'type' | 'sandboxed'> {
-  tools: readonly Tool[];
+interface Setup extends Pick<Turn, 'type' | 'sandbox' | 'sandboxed'> {
+  tools: readonly AgentTool[];
   instructions?: string;
 }
 
+const BUILT_IN = [
+  ...[todoWriteTool, readFileTool, writeFileTool, editFileTool, globTool, grepTool],
+  ...[shellTool, runCodeTool, noteTool, askUserTool, delegateTool, finishTool],
+];
 const MOST_TOLD = 200;
 const NUDGE = 'You used no tool. Go on with one, or call finish if the goal is met.';
 
-async function begin(context: Context, { type, sandboxed }: Setup): Promise<Turn> {
+async function begin(context: Context, { type, sandbox, sandboxed }: Setup): Promise<Turn> {
   const { state, models, input, earlier } = context;
   const main = models.get(input.model);
+  // The daemon may have been started otherwise since the task was made.
+  checkOpenings(sandbox, context);
   return {
     context,
     type,
+    sandbox,
     sandboxed,
-    workspace: await Workspace.open(context.home, context.id),
+    workspace: await Workspace.open(context, input.repo),
     model: state.onFallback && main.fallback ? models.get(main.fallback) : main,
     plan: state.planAt ? (earlier(state.planAt).plan ?? []) : [],
     spent: { ...state.spent },
@@ -45,7 +60,8 @@ function offered({ input }: Context, tools: readonly Tool[]): Tool[] {
 export async function runTurn(context: Context, setup: Setup): Promise<{ again: State } | { done: Conclusion }> {
   const { state } = context;
   const turn = await begin(context, setup);
-  const tools = offered(context, setup.tools);
+  const { tools: more, troubles, listed } = await mcpTools(turn);
+  const tools = [...offered(context, [...BUILT_IN, ...setup.tools.map(adopt)]), ...more];
   const planBefore = turn.plan;
   const system =
     context.turn === 1
@@ -56,7 +72,7 @@ export async function runTurn(context: Context, setup: Setup): Promise<{ again: 
   await holdForBudget(turn);
 
   // The model comes before any evidence: a checkpoint is run again when evidence recorded before it has changed.
-  const answer = await consult(turn, (sent) => composeRequest(turn, { system, tools, advice }, sent));
+  const answer = await consult(turn, (sent) => composeRequest(turn, { system, tools, troubles, advice }, sent));
   const { reply, at, restarts, size, window, told = advice } = answer;
   const { text, calls, reasoning, warning } = reply;
   const shown = answer.shown && { from: window.from, texts: answer.shown };
@@ -79,7 +95,11 @@ export async function runTurn(context: Context, setup: Setup): Promise<{ again: 
   round.tokens = estimateMessages(messagesOf(round));
   showSpending();
   const trajectoryBytes = await writeTrajectory(turn, own);
-  if (turn.conclusion) return { done: { ...turn.conclusion, spent: turn.spent } };
+  if (turn.conclusion) {
+    for (const server of context.input.mcp ?? [])
+      if (context.mcp.names.includes(server)) context.mcp.get(server).close(context.id);
+    return { done: { ...turn.conclusion, spent: turn.spent } };
+  }
 
   const roundsBefore = needsReminder(turn, tools) ? 0 : state.roundsSincePlan;
   return {
@@ -87,6 +107,7 @@ export async function runTurn(context: Context, setup: Setup): Promise<{ again: 
       ...own,
       ...failures,
       ...(turn.plan === planBefore ? { planAt: state.planAt } : { planAt: context.turn, plan: turn.plan }),
+      ...(listed ? { mcpAt: context.turn, mcp: listed } : { mcpAt: state.mcpAt }),
       digestsAt: [...new Set(window.digests.map((digest) => digest.turn))],
       toldAt: told ? [...(state.toldAt ?? []), context.turn].slice(-MOST_TOLD) : state.toldAt,
       heard: turn.heard || undefined,

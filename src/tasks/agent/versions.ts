@@ -4,7 +4,8 @@ import { constants, createReadStream, renameSync } from 'node:fs';
 import { copyFile, lstat, mkdir, open, readdir } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { despiteScanners } from '../../base/windows.ts';
-import { LARGEST_FILE, RECORDS, type Workspace } from './workspace.ts';
+import { RECORDS } from './places.ts';
+import { LARGEST_FILE, type Workspace } from './workspace.ts';
 
 const VERSION = /^(\d{4,})-([0-9a-f]{12})(-outside)?/;
 
@@ -71,7 +72,10 @@ export async function withVersions<T extends object>(
   run: () => Promise<T>,
 ): Promise<T & { changed: string[] }> {
   const before = await stamps(workspace);
-  for (const name of before.keys()) await keepVersion(workspace, name, false);
+  const unsaved = await workspace.repository?.unsaved();
+  for (const name of before.keys()) {
+    if (!unsaved || unsaved.has(name) || name === workspace.notes) await keepVersion(workspace, name, false);
+  }
   const result = await run();
   const after = await stamps(workspace);
   const changed = [...new Set([...before.keys(), ...after.keys()])].filter(

@@ -2,8 +2,8 @@
 
 import { estimateMessages, estimateTokens, type ModelMessage } from '../../../steps/define/model-port.ts';
 import { summarise } from '../model-call.ts';
+import { TRAJECTORY } from '../places.ts';
 import { type Digest, type Round, roomOf, type Turn } from '../state.ts';
-import { TRAJECTORY } from '../workspace.ts';
 import { factsOf, newestFacts, transcript } from './facts.ts';
 import { fromUser, messagesOf } from './messages.ts';
 import { focusOf } from './results.ts';

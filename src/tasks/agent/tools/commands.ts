@@ -4,11 +4,11 @@ import { rmdir, symlink, unlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { ExecResult } from '../../../steps/define/context.ts';
+import { MATERIALS } from '../places.ts';
 import { bareEnvironment, sandboxArguments } from '../sandbox.ts';
 import type { Result, Turn } from '../state.ts';
 import { act, type Call, defineTool, failed, record, seekApproval } from '../tool.ts';
 import { withVersions } from '../versions.ts';
-import { MATERIALS } from '../workspace.ts';
 
 const MOST_OUTPUT = 4 * 1024 * 1024;
 const INTERPRETERS = { javascript: [process.execPath, '-'], python: ['python3', '-'] } as const;
@@ -25,19 +25,23 @@ function describe({ code, stdout, stderr, limit }: ExecResult, timeout: string):
   return { text, error: code !== 0 || limit !== undefined };
 }
 
-async function execute({ context, workspace }: Turn, { argv, input }: Command, sandboxed: boolean): Promise<Result> {
+async function execute(
+  { context, workspace, sandbox }: Turn,
+  { argv, input }: Command,
+  sandboxed: boolean,
+): Promise<Result> {
   const timeout = context.input.commandTimeout;
   const options = { cwd: workspace.folder, input, timeout, maxOutput: MOST_OUTPUT, check: false };
   // materials/ appears in the workspace for as long as the command runs. A crash may have left the last one's.
   const doorway = join(workspace.root, MATERIALS);
-  const clear = () => unlink(doorway).catch(() => rmdir(doorway).catch(() => {}));
+  const clear = () => workspace.materials && unlink(doorway).catch(() => rmdir(doorway).catch(() => {}));
   await clear();
   try {
     if (sandboxed) {
-      const args = [...sandboxArguments(context.home, workspace), ...argv];
+      const args = [...sandboxArguments(context.home, workspace, sandbox), ...argv];
       return describe(await context.exec('bwrap', args, { ...options, env: bareEnvironment() }), timeout);
     }
-    await symlink(workspace.materials, doorway).catch(() => {});
+    if (workspace.materials) await symlink(workspace.materials, doorway).catch(() => {});
     return describe(await context.exec(argv[0], argv.slice(1), { ...options, env: bareEnvironment() }), timeout);
   } finally {
     await clear();

@@ -2,9 +2,10 @@
 import { stat } from 'node:fs/promises';
 import { createContext, Script } from 'node:vm';
 import { z } from 'zod';
+import { MATERIALS } from '../places.ts';
 import { defineTool, look } from '../tool.ts';
 import { keepVersion } from '../versions.ts';
-import { MATERIALS, type Workspace } from '../workspace.ts';
+import type { Workspace } from '../workspace.ts';
 
 const MOST_MATCHES = 2000;
 const MATCH_MS = 1000;
@@ -29,7 +30,8 @@ function boundedSearch(pattern: RegExp): (texts: string[]) => number[] {
 /** The files at or below `path`; with no path, those of the workspace and of materials/. */
 async function filesAt(workspace: Workspace, path: string | undefined): Promise<string[]> {
   if (path === undefined || path === '.') {
-    return [...(await workspace.list()), ...(await workspace.list({ name: MATERIALS, real: workspace.materials }))];
+    const { materials: real } = workspace;
+    return [...(await workspace.list()), ...(real ? await workspace.list({ name: MATERIALS, real }) : [])];
   }
   const place = await workspace.locate(path);
   const found = await stat(place.real).catch(() => undefined);

@@ -2,11 +2,13 @@
 import { stat } from 'node:fs/promises';
 import { z } from 'zod';
 import { ChildFailed, Fatal } from '../../../base/errors.ts';
+import { clip } from '../../../base/text.ts';
 import { remaining, spend } from '../budget.ts';
 import { enclose } from '../context/text.ts';
+import { PATCH } from '../places.ts';
 import type { Conclusion, Spent, Turn } from '../state.ts';
 import { hasUnheard } from '../steering.ts';
-import { defineTool, failed, look, recordFiles } from '../tool.ts';
+import { defineTool, failed, look, orFailure, recordFiles } from '../tool.ts';
 import { runShell } from './commands.ts';
 
 const todoSchema = z.strictObject({
@@ -55,7 +57,8 @@ export const delegateTool = defineTool({
         goal,
       });
       spend(turn, result?.spent ?? {});
-      return await look(call, async () => ({ text: result?.summary ?? JSON.stringify(result) }));
+      const apart = result?.patch ? '\nIt had a clone of its own, so nothing that it changed is in yours.' : '';
+      return await look(call, async () => ({ text: (result?.summary ?? JSON.stringify(result)) + apart }));
     } catch (error) {
       if (!(error instanceof Fatal)) throw error;
       if (error instanceof ChildFailed) spend(turn, (error.details.spending as Spent | undefined) ?? {});
@@ -76,13 +79,25 @@ async function missingFiles({ context, workspace }: Turn): Promise<string[]> {
   return missing;
 }
 
+/** Of a repository, only the files that changed are the task's work. */
+async function deliver(turn: Turn, summary: string): Promise<Pick<Conclusion, 'files' | 'branch' | 'patch'>> {
+  const { context, workspace } = turn;
+  const { repository, folder } = workspace;
+  const subject = clip(context.goal.trim().split('\n')[0] ?? '', 72);
+  const changed = repository && new Set(await repository.commit(`${subject}\n\n${summary}\n`));
+  const names = (await workspace.list()).filter((name) => changed?.has(name) ?? true);
+  await recordFiles(turn, repository ? [...names, PATCH] : names);
+  const files = names.map((name) => `${folder}/${name}`);
+  return { files, ...(repository && { branch: repository.facts.branch, patch: `${folder}/${PATCH}` }) };
+}
+
 export const finishTool = defineTool({
   name: 'finish',
   description: 'End the task, once every item of the plan is completed. summary is the result that the user gets.',
   input: z.strictObject({ summary: z.string().trim().min(1) }),
   async run({ summary }, call) {
     const { turn } = call;
-    const { context, workspace } = turn;
+    const { context } = turn;
     if (turn.conclusion) return { text: 'Finished.' };
     const refuse = (reasons: string[]) => failed(`The task is not finished.\n${reasons.join('\n')}`);
     const open = turn.plan.filter(({ status }) => status !== 'completed');
@@ -96,11 +111,11 @@ export const finishTool = defineTool({
     reasons.push(...(await missingFiles(turn)).map((path) => `A required file is missing: ${path}`));
     if (reasons.length) return { ...refuse(reasons), ...(checked?.saved && { saved: checked.saved }) };
 
-    const files = await workspace.list();
-    await recordFiles(turn, files);
+    const made = await orFailure(turn, () => deliver(turn, summary));
+    if ('text' in made) return refuse([made.text]);
     // Last of all, since a task that is done takes no more turns.
     if (hasUnheard(turn)) return refuse(['The user has just sent a message. Read it first.']);
-    turn.conclusion = { summary, files: files.map((name) => `${workspace.folder}/${name}`) };
+    turn.conclusion = { summary, ...made };
     return { text: 'Finished.' };
   },
 });

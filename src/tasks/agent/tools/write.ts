@@ -4,7 +4,6 @@ import { z } from 'zod';
 import type { Result } from '../state.ts';
 import { act, type Call, defineTool, orFailure } from '../tool.ts';
 import { keepVersion } from '../versions.ts';
-import { MEMORY } from '../workspace.ts';
 
 /** `whole` replaces the file without regard to what it holds. `append` loses nothing, so it keeps no versions. */
 type Change = { kind: 'whole' | 'part' | 'append'; apply(before: Buffer | undefined): Buffer; said: string };
@@ -77,13 +76,13 @@ export const editFileTool = defineTool({
 
 export const noteTool = defineTool({
   name: 'note',
-  description: `Keep a decision and its reason, a path that failed, or a finding in ${MEMORY}, which you always see.`,
+  description: 'Keep a decision and its reason, a path that failed, or a finding in your notes, which you always see.',
   input: z.strictObject({ text: z.string().trim().min(1).max(4000) }),
   run({ text }, call) {
     const apply = (before: Buffer = Buffer.alloc(0)): Buffer => {
       const gap = before.length && before.at(-1) !== 0x0a ? '\n' : '';
       return Buffer.concat([before, Buffer.from(`${gap}- ${text.replaceAll('\n', '\n  ')}\n`)]);
     };
-    return changeFile(call, MEMORY, { kind: 'append', said: 'Noted in', apply });
+    return changeFile(call, call.turn.workspace.notes, { kind: 'append', said: 'Noted in', apply });
   },
 });
