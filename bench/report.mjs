@@ -1,8 +1,12 @@
 // A real daemon makes a report from 100 mixed files, and another from 1,000. Memory counts its reading process too.
+// Then one week of commits is reported from a repository that has nothing else, and from one with 100,000 before it.
+
 import { execFile } from 'node:child_process';
+import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { docx, eml, pdf, slack, xlsx } from '../test/report/files.js';
+import { makeRepository } from '../test/report/repository.js';
 import { timed, withDaemon, withHome } from './rig/daemon.mjs';
 import { atMost, row } from './rig/rows.mjs';
 
@@ -53,6 +57,41 @@ const reportOn = (files) =>
     withDaemon(home, (daemon) => measure(daemon, files)),
   );
 
+const WEEK_COMMITS = 200;
+
+function history(dir, commits) {
+  const end = Date.parse('2026-10-30T12:00:00Z') / 1000;
+  const commit = (_, n) => {
+    const back = commits - 1 - n;
+    const at = back < WEEK_COMMITS ? end - back * 1200 : end - 6 * 86_400 - (back - WEEK_COMMITS) * 3000;
+    const tag = back % 200 === 0 ? `reset refs/tags/v1.${n}\nfrom refs/heads/main\n` : '';
+    return `commit refs/heads/main\ncommitter Ana <ana@example.com> ${at} +0000\ndata <<END\nFix the total of shop ${n}\nEND\n\n${tag}`;
+  };
+  makeRepository(dir).git(['fast-import', '--quiet'], { input: Array.from({ length: commits }, commit).join('') });
+}
+
+/** The best of five reports on each, in turns. */
+const historyRatio = () =>
+  withHome(
+    { 'stepledger.config.json': JSON.stringify({ timezone: 'UTC', repos: { short: 'short', long: 'long' } }) },
+    (home) => {
+      history(join(home, 'short'), WEEK_COMMITS);
+      history(join(home, 'long'), 100_000);
+      return withDaemon(home, async (daemon) => {
+        const best = { short: Number.POSITIVE_INFINITY, long: Number.POSITIVE_INFINITY };
+        for (const name of Array(5).fill(Object.keys(best)).flat()) {
+          const seconds = await timed(async () => {
+            const { counts } = (await daemon.run({ type: 'weekly-report', input: { git: [name], week: '2026-W44' } }))
+              .result;
+            if (counts.done !== WEEK_COMMITS + 1) throw new Error(`The ${name} history gave ${counts.done} items`);
+          });
+          best[name] = Math.min(best[name], seconds);
+        }
+        return best.long / best.short;
+      });
+    },
+  );
+
 export default async function report() {
   const small = await reportOn(100);
   const large = await reportOn(1000);
@@ -60,6 +99,7 @@ export default async function report() {
     atMost('Report of 100 mixed files', small.seconds, 's', 5),
     row('Report of 1,000 mixed files', large.seconds, 's'),
     atMost('1,000 files against 100', large.seconds / small.seconds, 'times', 12),
+    atMost('A week of a repository of 100,000 commits, against that week alone', await historyRatio(), 'times', 2),
     atMost('Peak memory for 1,000 files, with the reading process', large.peak, 'MB', 300),
     atMost('Memory of a daemon that has made no report', large.idle, 'MB', 100),
   ];

@@ -33,7 +33,7 @@ test("a repository gives the period's work on its default branch: merges by thei
     'done: Released v2.0.0',
     'done: Revert "Add the coupon table"',
     'done: Page the orders',
-    'done: 2 automated updates (dependabot[bot])',
+    'done: 2 automated updates (dependabot)',
   ]);
   expect(json.items[2]).toMatchObject({ owner: 'Bo', key: '#7', source: { file: 'git:app' } });
   expect(md).not.toContain('example.com');

@@ -64,6 +64,8 @@ export interface Entry {
   said?: string;
   /** Orders one file's entries that have the same date: a weekday's number, or a chat message's line. */
   turn?: number;
+  /** It is a lesser part of the entry before it. */
+  detail?: true;
   /** A tracker's own: from -1, the lowest, to 2, the highest. */
   priority?: number;
   /** A tracker's labels and type, and a commit's kind. */
@@ -92,6 +94,8 @@ export interface SortedFile {
   /** How many lines and rows say something, but nothing that the rules can place. */
   unclassified: number;
   leftovers?: Leftover[];
+  /** A table was left out for want of titles. */
+  untitled?: true;
   /** The dates that the file speaks of, oldest first, without due dates. Empty when it is undated. */
   dates: Span[];
   /** How much of each language it holds, for `reportLanguage`. */

@@ -52,13 +52,16 @@ function bulletOf(item: Item & { weeks?: number }, words: Words, label?: string)
   // A key in brackets at the end joins the other asides, so that there is one pair of brackets.
   const text = key && item.text.endsWith(` (${key})`) ? item.text.slice(0, -key.length - 3) : item.text;
   const unsaid = (name: string | undefined): name is string => (name ? name !== label && !mentions(text, name) : false);
+  // A commit's subject often has a colon of its own.
+  const author = source.commit !== undefined;
   const asides = [
+    author && unsaid(owner) && owner,
     unsaid(project) && project,
     unsaid(key) && key,
     due && section !== 'done' && words.due(due),
     weeks && words.weeks(weeks),
   ].filter(Boolean);
-  const lead = unsaid(owner) ? owner + words.colon : '';
+  const lead = !author && unsaid(owner) ? owner + words.colon : '';
   return {
     text: oneLine(lead + text + (asides.length > 0 ? words.aside(asides.join(words.comma)) : '')),
     cite: oneLine(citeOf(source, words)),
@@ -68,6 +71,9 @@ function bulletOf(item: Item & { weeks?: number }, words: Words, label?: string)
 
 /** Done work goes by project or by owner, whichever more of it has, once there is enough of it to need headings. */
 function groupsOf(section: Section, items: Item[], words: Words): Group[] {
+  // Ranked commits are read as a list of changes, and their authors come and go.
+  if (items.filter(({ source, project }) => source.commit && !project).length * 2 > items.length)
+    return [{ bullets: items.map((item) => bulletOf(item, words)) }];
   const having = (field: 'project' | 'owner'): number => items.filter((item) => item[field]).length;
   const field = having('project') * 2 > items.length || having('project') > having('owner') ? 'project' : 'owner';
   const groups = [...groupBy(items, (item) => item[field] ?? '')].sort(([a], [b]) => Number(!a) - Number(!b));

@@ -62,10 +62,22 @@ export const CHORE_KIND =
   /^(?:chores?|docs?|documentation|tests?|ci|build|style|refactor|deps|dependencies|lint|typo|maintenance|i18n)$/i;
 
 export const CHORE = holding(r`
-  \b(?:typos?|spelling|grammar|whitespace|trailing_spaces?|lint(?:er|ing)?|formatter|prettier|(?:re)?formatt(?:ed|ing)|unused|stale|dead_(?:link|code)|broken_links?|lock_?file|copyright|readme|changelog|alt_text|tooltip|padding|cheatsheets?|docstrings?|code_comments?|a_comment|fixtures?|flaky_tests?|debug_log\w*)\b
+  \b(?:typos?|spelling|grammar|whitespace|trailing_spaces?|lint(?:er|ing)?|formatter|prettier|(?:re)?formatt(?:ed|ing)|unused|stale_branch(?:es)?|dead_(?:link|code)|broken_links?|lock_?file|copyright|readme|changelog|alt_text|tooltip|padding|cheatsheets?|docstrings?|code_comments?|a_comment|fixtures?|flaky_tests?|debug_log\w*)\b
   ^(?:bump(?:ed)?|tid(?:y|ied)|clean(?:ed)?_?up|renamed?|reword(?:ed)?|reorder(?:ed)?|reformat|sorted|archived?|trim(?:med)?|align(?:ed)?|tweak(?:ed)?|refactor(?:ed)?|prepare_(?:for_)?v?\d)\b
   ^(?:updated?|upgraded?|pin(?:ned)?)_(?:the_|dev_)?(?:dep\w+|docs|documentation|translations|contributors|sponsors|\S+\.(?:md|ya?ml|json))\b ^v?\d+\.\d+\.\d+\S*$ ^(?:add(?:ed)?|fix(?:ed)?)_(?:an?_|more_|some_|missing_)?(?:\w+_)?tests?\b
   错别字 拼写 标点 缩进 注释 格式化 重命名 间距 配色 版权年份 (?:无用|废弃|过期|失效)的?(?:代码|分支|链接|文档|开关) 通讯录 头像 考勤 ^(?:整理|清理|归档|校对|对齐)`);
+
+/** In a commit's subject, these name the project's own scaffolding. */
+export const SCAFFOLDING = wordsOf(
+  r`tests? testing ci workflows? dependenc(?:y|ies) deps docs documentation comments? makefile justfile dockerfile \w+\.sh lint\w* mypy coverage benchmarks?`,
+  '测试用例 单测 依赖 文档',
+);
+
+/** The kind of a commit that does not name its own. */
+export const OPENINGS: Lookup<number> = [
+  [2, /^(?:add|allow|support|introduce|implement|enable|show|新增|支持|实现)/i],
+  [1, /^(?:fix|prevent|修复)/i],
+];
 
 /** Waiting for one of these holds nobody up for long. */
 export const SMALL_WAIT = /^(?:waiting|等待?).{0,20}(?:review|feedback|comments|reply|评审|回复)/i;

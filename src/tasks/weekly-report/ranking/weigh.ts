@@ -2,7 +2,7 @@
 import type { Section } from '../entries/entry.ts';
 import { lookUp } from '../sources/words/pattern.ts';
 import type { Topic } from '../topics/topics.ts';
-import { CHORE, CHORE_KIND, KINDS, SIGNALS, SMALL_WAIT } from './signals.ts';
+import { CHORE, CHORE_KIND, KINDS, OPENINGS, SCAFFOLDING, SIGNALS, SMALL_WAIT } from './signals.ts';
 
 export type Weighed = Topic & { pin?: boolean; weeks?: number };
 
@@ -25,6 +25,7 @@ export function weigh({
   commits = 1,
   bot,
   pin,
+  detail,
   source,
 }: Weighed): number {
   if (pin) return PINNED;
@@ -32,18 +33,24 @@ export function weigh({
   if (basis === 'tag') return 9;
   const [, kind, scope] = /^(\w+)(?:\(([^)]*)\))?!?:/.exec(text) ?? [];
   const kinds = [...(kind ? [kind] : []), ...labels];
-  const own = Math.max(0, ...kinds.map((word) => lookUp(KINDS, word) ?? 0));
+  const own = Math.max(
+    (source.commit && lookUp(OPENINGS, text)) || 0,
+    ...kinds.map((word) => lookUp(KINDS, word) ?? 0),
+  );
   const words = SIGNALS.reduce((sum, [weight, pattern]) => (pattern.test(text) ? sum + weight : sum), 0);
   const trouble = section === 'risks' || section === 'decisions';
   if (!trouble && priority <= 0 && own < 5) {
     // What its author calls a chore is one, whatever it mentions.
     if ([...kinds, scope ?? ''].some((word) => CHORE_KIND.test(word)) && (own < 3 || scope)) return -1;
+    if (source.commit && own < 3 && SCAFFOLDING.test(text)) return -1;
     if (CHORE.test(text) && own < 3 && (words < 5 || source.commit)) return -1;
   }
   // A release that is only planned is less news than one that happened. A commit's subject speaks of code.
   const share = section === 'next' || section === 'in_progress' || source.commit ? 0.5 : 1;
   const weight =
-    BY_SECTION[section] +
+    // A decision that only a verb shows is often a remark in a discussion.
+    (section === 'decisions' && basis === 'verb' ? 2 : BY_SECTION[section]) +
+    (detail ? 0 : 0.5) +
     own +
     words * share +
     (BY_PRIORITY[priority] ?? 0) +

@@ -72,6 +72,8 @@ export interface Ticket
   status: string;
   /** What the adapter takes that for. Undefined if it does not know. */
   state: Status | undefined;
+  /** `state` is no more than a guess. */
+  unsure?: boolean;
   priority?: string;
   /** Its sprint, cycle or milestone. */
   sprint?: string;

@@ -77,6 +77,8 @@ export class Findings {
   readonly spans: Span[] = [];
   readonly file: string;
   readonly dates: DateReader;
+  /** It has a table of statuses in which nothing says what each row is. */
+  untitled = false;
   readonly #items: Entry[] = [];
   readonly #leftovers: Leftover[] = [];
   readonly #headings: Map<string, Section | 'noise'>;
@@ -107,6 +109,7 @@ export class Findings {
       items,
       unclassified: leftovers.filter(({ doubt, backlog }) => !doubt && !backlog).length,
       ...(leftovers.length > 0 && { leftovers }),
+      ...(this.untitled && { untitled: true }),
       dates: inOrder(this.spans),
       words: countWords((items.length > 0 ? items : leftovers).map(({ text }) => text)),
     };

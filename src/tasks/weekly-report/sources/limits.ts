@@ -24,6 +24,7 @@ export function withinLimits(all: SortedFile): { sorted: SortedFile; problem?: P
   const left = all.items.length - items.length + doubted.length - checks.length;
   return {
     sorted: { ...all, items, ...(all.leftovers && { leftovers }) },
+    ...(all.untitled && { problem: { reason: 'no-titles' } }),
     ...(left > 0 && { problem: { reason: 'too-many-items', detail: String(left) } }),
   };
 }

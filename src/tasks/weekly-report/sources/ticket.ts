@@ -41,7 +41,15 @@ export function addTicket(ticket: Ticket, outer: Scope, exported: string, findin
   const dates = datesOf(section, written, ticket.due, outer, exported, findings);
   const unread =
     dates.when || dates.due ? undefined : written.find((cell) => /\d.*\d.*\d.*\d/.test(cell) && !/^0000/.test(cell));
-  const doubt = backlog ? undefined : !section && status ? 'status' : section && unread ? 'date' : undefined;
+  const doubt = backlog
+    ? undefined
+    : !section && status
+      ? 'status'
+      : section && unread
+        ? 'date'
+        : ticket.unsure
+          ? 'verb'
+          : undefined;
   const said = doubt === 'date' ? unread : status;
   const basis = ticket.basis ?? 'status';
   const known = {

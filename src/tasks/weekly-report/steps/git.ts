@@ -36,13 +36,17 @@ export async function readRepository({
   const belongs = (date: string): boolean => !period || (dayOf(date) >= period.from && dayOf(date) <= period.to);
 
   const project = (input.git?.length ?? 0) > 1 ? name : undefined;
-  for (const { name: tag, hash, date } of await repository.onBranch(
+  const tagged = await repository.onBranch(
     tip,
     tags.filter(({ date }) => date && belongs(date)),
-  )) {
-    const known = { basis: 'tag', when: findings.dates.inCell(date) } as const;
+  );
+  // A week's tags are one piece of news, the newest first.
+  const [newest, ...older] = tagged.sort((a, b) => Number(b.date) - Number(a.date));
+  if (newest) {
+    const text = [newest, ...older].map((tag) => tag.name).join(', ');
+    const known = { basis: 'tag', when: findings.dates.inCell(newest.date) } as const;
     findings.add(
-      { section: 'done', text: tag, place: {}, commit: hash.slice(0, 12), quote: tag, known },
+      { section: 'done', text, place: {}, commit: newest.hash.slice(0, 12), quote: newest.name, known },
       { role: 'done', project },
     );
   }

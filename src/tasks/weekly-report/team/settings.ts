@@ -62,14 +62,16 @@ export type Correction = z.output<typeof correctionSchema>;
 export type Taught = Pick<Settings, 'dates' | 'headings' | 'statuses'>;
 
 /** Throws Fatal, naming the line of each mistake. */
-export function parseSettings(source: string, path: string): Settings {
+export function parseSettings(typed: string, path: string): Settings {
+  // Text that is pasted from a page has no-break spaces, which YAML does not take for spaces.
+  const source = typed.replaceAll('\u00a0', ' ');
   const lines = new LineCounter();
   const document = parseDocument(source, { schema: 'failsafe', lineCounter: lines, prettyErrors: false });
   const refusal = (faults: [offset: number, message: string][]): Fatal => {
     const named = faults
       .slice(0, 10)
       .map(([offset, message]) => `${path}, line ${lines.linePos(offset).line}: ${message}.`);
-    return new Fatal(`${named.join('\n')}\nCorrect it, and retry the task.`);
+    return new Fatal(`${named.join('\n')} Correct it, and retry the task.`);
   };
   const [broken] = document.errors;
   if (broken) throw refusal([[broken.pos[0], broken.message]]);

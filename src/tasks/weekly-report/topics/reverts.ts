@@ -1,6 +1,6 @@
 import type { Entry } from '../entries/entry.ts';
 
-const titleOf = (text: string): string => text.replace(/(?: \(#\d+\))+$/, '');
+const titleOf = (text: string): string => text.replace(/`|(?: \(#\d+\))+$/g, '');
 
 /** A change and its revert in one period come to nothing. A revert of older work stays, as news. */
 export function withoutReverted(entries: readonly Entry[]): readonly Entry[] {
@@ -9,7 +9,9 @@ export function withoutReverted(entries: readonly Entry[]): readonly Entry[] {
   const reverts = entries
     .filter(({ reverts, section }) => reverts && section === 'done')
     .sort((a, b) => depth(b) - depth(a));
-  const changes = entries.filter(({ section, source, repo }) => section === 'done' && (source.commit || repo));
+  const changes = entries.filter(
+    ({ section, source, key }) => section === 'done' && (source.commit || key?.startsWith('#')),
+  );
   const gone = new Set<Entry>();
   // A log has its newest commit first.
   const place = new Map(changes.map((entry, at) => [entry, at]));

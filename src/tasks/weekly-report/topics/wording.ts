@@ -7,7 +7,7 @@ import { termsOf } from './identity.ts';
 
 /** Words of waiting and of time, which an entry has only for as long as it is open. */
 const PASSING = wordsOf(
-  `wait(?:ing|s)? awaiting block(?:ed|er|ing)? stuck pending no not yet from onto into all so am s new its their some cannot can't without until because need(?:ed)? up out
+  `wait(?:ing|s)? awaiting block(?:ed|er|ing)? stuck pending no not yet from onto into all so am s new its their some cannot can't without until because need(?:ed)? up out down back again failing broken
    morning afternoon try(?:ing)? get(?:ting)? got`,
   '等待? 阻塞 卡在 还没有? 尚?未 无法 今[天日] 明[天日] 相关 工作 问题 功能 一下',
   'gi',
@@ -38,7 +38,7 @@ const DENIED = wordsOf(
 export function subjectOf({ text, owner }: Leftover): string[] {
   const words = (owner ? text.replace(owner, '') : text).replace(PASSING, ' ').trim().split(/\s+/);
   const verb = words.slice(0, 4).findIndex((word) => termsOf({ text: word }).length > 0);
-  if (verbOf(words[verb]?.toLowerCase() ?? '')) words.splice(verb, 1);
+  if (verbOf(words[verb]?.toLowerCase() ?? '')?.kind) words.splice(verb, 1);
   return termsOf({ text: words.join(' ').replace(CHINESE_VERB, ' '), owner });
 }
 

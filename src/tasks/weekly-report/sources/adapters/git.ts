@@ -35,7 +35,7 @@ export function addCommit(
   const breaking = /^\w+(?:\([^)]*\))?!:/.test(text) || /^BREAKING[ -]CHANGE/m.test(body);
   const known = {
     basis: 'commit' as const,
-    owner: author,
+    owner: author.replace(/\[bot\]$/, ''),
     email,
     key: pull?.key,
     when: findings.dates.inCell(commit.date),
@@ -47,7 +47,7 @@ export function addCommit(
     ...(commits && commits > 1 && { commits }),
   };
   findings.add(
-    { section: 'done', text, place: { line }, commit: hash.slice(0, 12), quote: text, known },
+    { section: 'done', text: text.replaceAll('`', ''), place: { line }, commit: hash.slice(0, 12), quote: text, known },
     { ...about, role: 'done' },
   );
 }

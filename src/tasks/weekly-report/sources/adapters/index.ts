@@ -25,6 +25,7 @@ export function adapt(
     for (const [column, pattern] of Object.entries(adapter.columns)) {
       const found = [...names.keys()].filter((index) => pattern.test(names[index] ?? ''));
       if (found.length > 0) header.fields[column as Column] = found;
+      if (found.length > 0 && column === 'title') header.borrowed = false;
     }
     if (header.fields.title) return { header: { ...header, sections: [] }, adapter };
   }

@@ -32,6 +32,7 @@ export type Reason =
   | 'skipped'
   | 'attachments'
   | 'scanned-pages'
+  | 'no-titles'
   | 'too-many-items';
 
 export type Problem = { reason: Reason; detail?: string };

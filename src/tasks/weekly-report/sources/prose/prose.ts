@@ -4,7 +4,7 @@ import type { Findings, Scope } from '../findings.ts';
 import { Quoter } from '../quote.ts';
 import type { Role } from '../words/headings.ts';
 import type { Status } from '../words/statuses.ts';
-import { isOrder, LONG_AGO } from '../words/verbs.ts';
+import { isOrder, LONG_AGO, TENTATIVE } from '../words/verbs.ts';
 import { type Attributes, agree, attributesOf } from './attributes.ts';
 import { cueOf, type Piece, sentencesOf, sortLine, speaks, wordCount } from './clauses.ts';
 import { stampOf } from './dated-sections.ts';
@@ -16,6 +16,9 @@ import { namesIn, ownerIn, takeMentions } from './people.ts';
 import { statusOf } from './status.ts';
 
 const FIRM: readonly Role[] = ['done', 'in_progress', 'next', 'risks', 'decisions'];
+
+/** A pasted commit or pull request, `fix(cli): …`, is a change like a changelog's. */
+const COMMIT_SUBJECT = /^(?:feat|fix|perf|refactor|docs|chore|style|test|ci|build)(?:\([^)]{1,30}\))?!?: /;
 
 const EXAMPLES = /(?:例如|比如|分别[是为]|for example|such as|e\.g\.)[:：]$/i;
 
@@ -143,7 +146,7 @@ function addItems({ prose, line, below, marked, role }: Placed, scope: Scope, fi
   const found =
     subject || asked
       ? []
-      : scope.changes
+      : scope.changes || ((role === 'neutral' || role === 'worked') && !scope.agenda && COMMIT_SUBJECT.test(prose.text))
         ? [{ text: line.body, section: 'done' as const }]
         : piecesOf(line.body, detail ? 'neutral' : role);
   // Minutes hand out work in the very words in which a report claims it, but for 了.
@@ -178,19 +181,29 @@ function addItems({ prose, line, below, marked, role }: Placed, scope: Scope, fi
           ? 'verb'
           : 'heading';
     if (basis === 'verb' && scope.chat && isSmallTalk(piece.text)) return;
-    const doubt = basis === 'verb' && isAgainstContext(piece, role, scope) ? 'verb' : undefined;
+    const doubt = basis === 'verb' && isAgainstContext(piece, line, role, scope) ? 'verb' : undefined;
     findings.add(
-      { section: piece.section, text, place, quote, links: at === 0 ? links : [], known: { ...own, basis }, doubt },
+      {
+        section: piece.section,
+        text,
+        place,
+        quote,
+        links: at === 0 ? links : [],
+        known: { ...own, basis, detail: scope.inItem || at > 0 || undefined },
+        doubt,
+      },
       scope,
     );
   });
   return pieces.at(-1)?.section;
 }
 
-/** Among goals, "pricing page updated" may be what is aimed at. A thing that was once done may be told as background. */
-function isAgainstContext({ section, text }: Piece, role: Role, { owner }: Scope): boolean {
+/** Whether a verb alone placed the piece, and the words or the heading around it say otherwise. */
+function isAgainstContext({ section, text }: Piece, line: Line, role: Role, { owner }: Scope): boolean {
+  // Among goals, "pricing page updated" may be what is aimed at. A thing that was once done may be told as background.
   if (section === 'done') return (role === 'goals' && !owner && !ownerIn(text)) || LONG_AGO.test(text);
-  return false;
+  const before = line.body.slice(0, line.body.indexOf(text) + text.length);
+  return role === 'neutral' && (section === 'next' || section === 'decisions') && TENTATIVE.test(before.slice(-200));
 }
 
 /** Lines below an item share its section when it introduces them or a heading covers both; otherwise they are its details. */

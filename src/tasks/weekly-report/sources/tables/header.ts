@@ -20,6 +20,8 @@ export interface Header {
   at: number;
   /** The columns of each field. Exports repeat headers, so there may be several. */
   fields: Partial<Record<Column, number[]>>;
+  /** Its titles are a column that names a project or a team. */
+  borrowed?: boolean;
   /** Columns that are headings, as in "Name | Done | Next | Blockers". */
   sections: { column: number; role: Role }[];
 }
@@ -80,7 +82,14 @@ export function findHeader(rows: readonly Row[], taught: Taught, at = headerRow(
     const name = nameOf(rows[at]?.cells[column] ?? '');
     if (PRIORITY.test(name)) assign(header, 'priority', column);
     if (DETAIL.test(name) || PRIORITY.test(name)) continue;
-    const { field, role } = taught(name) ? { role: taught(name) } : readColumn(name, values);
+    // "Issue" heads titles in one table and their numbers in another.
+    const numbers =
+      lookUp(FIELDS, name) === 'title' && mostly(values, (value) => /^(?:#|[A-Z]+-)\d+$|^-*$/.test(value));
+    const { field, role } = numbers
+      ? { field: 'key' as const }
+      : taught(name)
+        ? { role: taught(name) }
+        : readColumn(name, values);
     if (role) header.sections.push({ column, role });
     else if (field) assign(header, field, column);
     else if (values.length > 0) unnamed.push({ column, values });
@@ -136,6 +145,7 @@ function guessColumns(header: Header, unnamed: Unnamed[]): void {
     const from = fields.title ? undefined : candidates.find((field) => fields[field]);
     if (!from) return;
     fields.title = fields[from] ?? [];
+    header.borrowed = from === 'project' || from === 'team';
     delete fields[from];
   };
   if (!fields.ticked) take('status', (value) => !value.includes('%') && statusOf(value));

@@ -97,7 +97,11 @@ export function sortRow(row: Row, outer: Scope, { header, adapter, exported, fin
   const state = stateOf(status ?? marked.status, role, marked.text, cell);
   const text = cell('subject') ? `${cell('subject')}: ${marked.text}` : marked.text;
   const basis = status ? 'status' : marked.status ? 'marker' : role === 'neutral' ? 'verb' : 'heading';
-  addTicket({ ...ticket, title: text, quote: title, state, basis }, scope, exported, findings);
+  // A task that was due before the notes were written, and has no status, may be long done.
+  const due =
+    state === 'next' && role === 'goals' && !status ? findings.dates.inCell(cell('due'), scope.when)?.to : undefined;
+  const unsure = due !== undefined && scope.when !== undefined && due <= scope.when.to;
+  addTicket({ ...ticket, title: text, quote: title, state, basis, unsure }, scope, exported, findings);
 }
 
 function notedStatus(cell: Cell): Status | undefined {

@@ -35,6 +35,13 @@ export function sortTable(table: Table, outer: Scope, findings: Findings, sortCe
 
   const body = rows.slice(header.at + 1);
   if (!adapted && isFigures(body, header)) return;
+  const { fields, sections } = header;
+  // A project's name can stand for its row, but not for a ticket.
+  const nameless = !body.some((row) => cellsOf(row, header)('title')) || (header.borrowed && fields.key);
+  if (fields.status && sections.length === 0 && body.length > 0 && header.at >= 0 && nameless && !table.rows[0]?.line) {
+    findings.untitled = true;
+    return;
+  }
   const exported = lastDay(
     body.map((row) => cellsOf(row, header)('updated')),
     findings,

@@ -137,6 +137,7 @@ function wraps(above: string, line: string, indented: boolean): boolean {
   const width = above.length + (above.match(/[\u3000-\u9fff]/g)?.length ?? 0);
   if (/[,，、]/.test(above.slice(-1))) return width > 30;
   if (/^[a-z]/.test(line)) return width >= 60 || (indented && width >= 40);
-  if (/^[\u4e00-\u9fff]/.test(line)) return width >= 76;
+  // A line that has ended one sentence and begun another is a paragraph's.
+  if (/^[\u4e00-\u9fff]/.test(line)) return width >= (above.includes('。') && line.includes('。') ? 50 : 76);
   return width >= 60 && (indented || DANGLING.test(above.slice(-6)));
 }

@@ -37,7 +37,7 @@ export const INSTRUCTION = holding(r`
   ^(?:please_)?(?:list|describe|add|write|enter|insert|put|record|note|summari[sz]e|fill_in|include)\b.{0,80}\b(?:here|below|in_this_section)[.!:)]*$
   ^(?:please_|briefly_)?(?:list|describe|summari[sz]e|outline)_(?:any|your|what|anything)\b ^(?:use|fill_in|fill_out|copy|delete|replace)_this_(?:section|template|line|text)
   ^this_(?:section|template|document|file)_(?:is|should|lists|contains|records) \bfeel_free_to_add\b \badd_your(?:self|_name)\b ^(?:e\.g\.|example:|for_example)
-  ^any_(?:additional|other)_(?:notes|comments|items|business|topics)\b ^(?:last_)?(?:updated|edited|modified)(?:_on|:)?_(?:\d+\w{0,2}_[a-z]+,?_\d{4}|[a-z]+_\d+,?_\d{4}|[\d/.-]{6,10})\.?$ ^agenda_for\b ^this_is_a_template ^below_(?:is|are)\b ^all_notable_changes ^what_(?:did|will|are|have|do)_you\b
+  ^any_(?:additional|other)_(?:notes|comments|items|business|topics)\b ^(?:last_)?(?:updated|edited|modified)(?:_on|:)?_(?:\d+\w{0,2}_[a-z]+,?_\d{4}|[a-z]+_\d+,?_\d{4}|[\d/.-]{6,10})\.?$ ^agenda_for\b ^(?:exported|generated|downloaded|printed|prepared)_(?:from|by|on|at)(?:_\S+){1,6}$ ^导出(?:自|时间|人) ^this_is_a_template ^below_(?:is|are)\b ^all_notable_changes ^what_(?:did|will|are|have|do)_you\b
   ^(?:这里|此处|本节|本部分|在此|以下)(?:是|为|记录|填写|列出|用于) ^请?(?:在此处?|在这里|在下面|在下方)?(?:填写|列出|罗列|简述|简要描述|简要说明)(?:本周|下周|你|您|后续|遇到|所有|需要)
   ^输入(?:会议|要|议题|待办|本周|下周) 请在(?:此|这里|下面|下方) 并?输入_?@ 并_?@(?:意见|相关|负责|经办) 表示_?[“"「] ^(?:示例|例如?|如)[:：] ^(?:您|你)可以 ^如果您`);
 
@@ -50,12 +50,12 @@ export const COURTESY = holding(r`
   \b(?:opened|started|began|closed|ended|chaired|convened|adjourned|joined|left|called)_the_(?:meeting|call|session|stand-?up)\b \bwelcomed_(?:every|all\b|the_) \btook_(?:the_)?(?:minutes|notes|attendance|roll)\b
   \bshar(?:ed?|es|ing)_(?:his|her|their|my|the|a)_screen \b(?:be|is|was|am|running|arrived|joined|joining)_(?:\w+_){0,3}late(?:_to_the_(?:meeting|call)|_today)?[.!]?$(?<!(?:days?|weeks?|months?)_late\W?|(?<!^\w+)_(?:is|was|be|running|arrived)_late\W?) \b(?:dropp?(?:ed|ing)?(?:_off|_out)?|left|leaves?|leaving)_(?:the_call_)?early\b
   \b(?:was|were|is)_(?:on_mute|muted)\b \b(?:started|stopped)_(?:the_)?recording[.!]?$ \b(?:audio|mic|microphone|camera)_(?:issues|trouble|problems)[.!]?$ \bintroduced_(?:him|her|them)sel \b(?:reviewed|went_(?:over|through)|read_out)_the_(?:agenda|minutes) \bround_of_introductions \bran_out_of_time \bsen[dt]s?_(?:his_|her_|their_)?(?:apologies|regrets) \btook_a_(?:\S+_){0,2}break\b
-  主持(?:了|本次)?会议 宣布.{0,4}(?:开始|散会) 共享了?屏幕 (?<![推延])(?:迟到|晚到)了?.{0,6}$ 提前(?:离会|退出|离开) 会议于.{2,12}(?:开始|结束) ^散会
+  主持(?:了|本次)?会议 宣布.{0,4}(?:开始|散会) 共享了?屏幕 (?<![推延])(?:迟到|晚到)了?.{0,6}$ 提前(?:离会|退出|离开) 会议于.{2,12}(?:开始|结束) ^散会 (?:会议|例会|周会)已?(?:圆满)?结束 (?:无法|未能?)(?:参加|参会|出席|参与会议) 敬请(?:期待|关注) 感谢(?:您|大家)的(?:关注|支持) 致以.{0,4}感谢 \bstay_tuned\b
   ^(?:大家好|各位|您好|你好|尊敬的|亲爱的|辛苦|祝|此致|敬礼|即请|顺颂|以上[。！]?$|收到[。！]?$) ^(?:再次|非常|特别)?(?:感谢|谢谢) ^欢迎(?!页|界面) ^本邮件 加入了群聊 自我介绍 ^发自我的`);
 
 /** What people tell a channel that is not work. */
 export const SMALL_TALK = holding(r`
-  \b(?:lunch|coffee|breakfast|dinner|snacks?|pizza|cake|dentist|doctor|gym|errands?|commute|the_(?:lift|elevator|bus|train|plumber)|in_traffic|my_(?:kids?|dog|cat|son|daughter|car|bike|keys|desk))\b
+  \b(?:lunch|coffee|breakfast|dinner|snacks?|pizza|cake|dentist|doctor|gym|errands?|commute|(?:the|my)_(?:lift|elevator|bus|train|plumber)|^running_late|in_traffic|my_(?:kids?|dog|cat|son|daughter|car|bike|keys|desk))\b
   \b(?:brb|afk|omw|ttyl|lol|haha|be_(?:right_)?(?:back|there|late|in_(?:at|by|soon)|offline|away)|back_in_(?:\d|a_)|on_my_way|(?:heading|stepping|logging|signing|popping)_(?:out|home|off|away)|working_from_home|wfh|without_me|joining(?:_now|_late|_in|\W*$))
   \bmy_(?:laptop|computer|machine|phone|wi-?fi|internet|headset|camera|mic|zoom|vpn)\b
   \b(?:(?:take|have|taking|having|took|had)_a_(?:quick_)?look|look(?:ing)?(?:_into_(?:it|this|that))?|check(?:ing)?|will_do|on_it|got_it|get_back_to_you|let_you_know|(?:ping|dm|call|message)_(?:you|him|her|them)|sent_you_\w+_\w+)(?:_(?:now|later|soon|shortly|today|tomorrow|after_\w+|in_a_\w+))?\W*$

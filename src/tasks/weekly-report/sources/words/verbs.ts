@@ -1,5 +1,5 @@
 // The small words around verbs, in both languages: what gives a clause its tense, and where one clause ends.
-import { 做完 } from './chinese.ts';
+import { 做, 做完 } from './chinese.ts';
 import type { Cue } from './cues.ts';
 import { isAction } from './lexicon.ts';
 import { anyOf, holding, type Lookup, wordsOf } from './pattern.ts';
@@ -126,11 +126,16 @@ export function isOrder(text: string): boolean {
   return isAction(verb) && !title && !/^(?:\S+ ){0,2}(?:is|are|was|were|has|looks|seems)\b|^of\b/.test(rest);
 }
 
+/** Work that may go on for weeks, so naming it does not say that it is over. */
+const OPEN_ENDED = anyOf(
+  '学习 阅读 调研 测试 验证 开发 设计 编写 撰写 排查 定位 分析 了解 熟悉 研究 联调 调试 训练 评估 沟通 协商 协调 建设 复习 对接 招聘 处理 优化 完善 review',
+);
+
 /** Verbs with no tense, which under "this week's work" report a result where others report only effort. */
 export const RESULT = holding(r`
   ^(?:本周|并且?|同时|另外|初步|成功|协助|配合|独立|参与|主要|重点){0,2}${做完} ^(?!.*(?:预计|计划|下周))[^要请需须待将拟应未没想再]*(?:完成|上线|修复|合入|发布)(?:[。.)）]|（[^（）]{1,20}）)?$
  ^(?!.*(?:开始|尝试|继续|出现|遇到|[花用]了))[^。]*?(?<![为除不没到])了(?![解。，]|$)
-  ^(?:基本)?掌握 ^(?:参加|举办|召开|输出|支持|移除|删除) ^(?:fix|feat|add)(?:\(.{1,30}\))?!?: ^(?:set_?up|read|cut|put|split|shut_down)_`);
+  ^(?:基本)?掌握 ^(?!${OPEN_ENDED})${做}(?<=..) ^(?:set_?up|read|cut|put|split|shut_down)_`);
 
 /** A problem that is over. */
 export const SETTLED = wordsOf(
@@ -157,3 +162,9 @@ export const POINTS_BACK =
 /** A sentence that explains the one before it. */
 export const CAUSE =
   /^(?:the (?:root )?(?:cause|reason|culprit)|(?:this|that|it) (?:is|was) (?:because|caused by|due to)|(?:it )?turn(?:s|ed) out|caused by|because|(?:根本|主要)?原因|因为|由于)/i;
+
+/** Words that make a line somebody's suggestion. */
+export const TENTATIVE = wordsOf(
+  'suggest(?:s|ed|ion)? recommend(?:s|ation)? maybe perhaps probably could might should_we',
+  '建议 或许 也许 可能会 是否 要不',
+);
