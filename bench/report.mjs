@@ -1,4 +1,4 @@
-// A real daemon makes a report from 100 mixed files, and another from 1,000. Memory counts its reading process too.
+// A real daemon makes a report from 100 mixed files, and another from 1,000. Memory counts its runner and reading process too.
 // Then one week of commits is reported from a repository that has nothing else, and from one with 100,000 before it.
 
 import { execFile } from 'node:child_process';
@@ -35,7 +35,9 @@ function material(_, file) {
 async function megabytesOf(pid) {
   const { stdout } = await promisify(execFile)('ps', ['-A', '-o', 'pid=,ppid=,rss=']);
   const rows = stdout.split('\n').map((line) => line.trim().split(/\s+/).map(Number));
-  return rows.reduce((sum, [own, parent, rss]) => sum + (own === pid || parent === pid ? rss / 1024 : 0), 0);
+  const below = (top) =>
+    rows.reduce((sum, [own, parent, rss]) => sum + (own === top ? rss / 1024 : parent === top ? below(own) : 0), 0);
+  return below(pid);
 }
 
 async function measure(daemon, files) {
@@ -100,7 +102,7 @@ export default async function report() {
     row('Report of 1,000 mixed files', large.seconds, 's'),
     atMost('1,000 files against 100', large.seconds / small.seconds, 'times', 12),
     atMost('A week of a repository of 100,000 commits, against that week alone', await historyRatio(), 'times', 2),
-    atMost('Peak memory for 1,000 files, with the reading process', large.peak, 'MB', 300),
+    atMost('Peak memory for 1,000 files, with its runner and reading process', large.peak, 'MB', 300),
     atMost('Memory of a daemon that has made no report', large.idle, 'MB', 100),
   ];
 }

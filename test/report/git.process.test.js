@@ -1,4 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { makeHome } from '../support/home.js';
+import { serve } from '../support/process.js';
 import { listed, outputOf, startReports, timesDone } from './daemon.js';
 import { makeRepository } from './repository.js';
 
@@ -77,4 +80,27 @@ test('a name that is not configured is refused, a path that is no repository is 
   await start('b', { git: ['gone'] });
   expect(JSON.stringify(await until('b', { phase: 'failed' }))).toMatch(/git cannot read \S+nowhere/);
   expect((await report(WEEK)).json.empty.reason).toBe('nothing-found');
+});
+
+test('killed with -9 after its repository was read, a report has the same bytes in every format', async () => {
+  const home = makeHome({
+    'stepledger.config.json': { repos: { app: 'app' }, timezone: 'UTC' },
+    'materials/a.md': '- Working on the vendor contract\n',
+    'materials/report.yaml': 'corrections: [{ match: vendor, section: risks }]\n',
+  });
+  makeRepository(home.path('app')).commit('Add gift cards');
+  const request = { type: 'weekly-report', input: { ...WEEK, formats: ['docx'] } };
+  const first = await serve(home, { args: ['--pace', '1s'] });
+  await first.post('/tasks', { ...request, id: 'killed' });
+  await expect.poll(() => home.read('state/killed/journal.jsonl')).toContain('Add gift cards');
+  await first.kill();
+  expect(home.has('out/killed/report.docx')).toBe(false);
+
+  const second = await serve(home);
+  await second.post('/tasks', { ...request, id: 'calm' });
+  for (const id of ['killed', 'calm'])
+    await second.until(id, { phase: 'done', result: { counts: { done: 1, risks: 1 } } });
+  const bytes = (id) =>
+    ['md', 'html', 'json', 'docx'].map((ending) => readFileSync(home.path(`out/${id}/report.${ending}`), 'base64'));
+  expect(bytes('killed')).toEqual(bytes('calm'));
 });

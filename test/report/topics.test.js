@@ -133,3 +133,18 @@ test('under 本周工作, a bare verb is finished unless its work has no end, an
   });
   expect(listed).toEqual(['done: 搭建测试框架', 'done: fix(cli): wait for the disk', 'in_progress: 调研消息队列']);
 });
+
+test.each([
+  ['## Goals\n- Created the tests\n', ['done: Created the tests'], []],
+  [
+    '# 工具链项目进展\n### 编译器\n- 邮箱见下\n- 正在移植调试器\n- 本周暂无更新可以公开。\n',
+    ['in_progress: 编译器: 正在移植调试器'],
+    ['编译器: 邮箱见下'],
+  ],
+  ['- 限期两周，完成界面的设计\n', [], ['限期两周，完成界面的设计']],
+  ["## In progress\nWe do not have any tasks in progress.\n\nHere's a summary of the week.\n", [], []],
+  ['## Done\n| Task Description | Milestone # |\n|-|-|\n| Welcome screen | 4 |\n', ['done: Welcome screen'], []],
+])('a heading counts for as much as it says: %j', async (notes, items, checks) => {
+  const { listed, json } = await reportOf({ 'a.md': notes });
+  expect([listed, json.check.map(({ text }) => text)]).toEqual([items, checks]);
+});

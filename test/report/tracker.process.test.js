@@ -52,11 +52,11 @@ test('merged is done, closed unmerged is not, open and recent is in progress, an
   );
   const { json, task } = await report(WEEK);
   expect(listed(json)).toEqual([
-    'done: Prices load slowly',
+    'done: Cache the prices',
     'in_progress: Validate postcodes',
     'in_progress: Gift cards',
   ]);
-  expect(json.items[0].also).toMatchObject([{ file: 'tracker:work', quote: 'Cache the prices' }]);
+  expect(json.items[0].also).toMatchObject([{ file: 'tracker:work', quote: 'Prices load slowly' }]);
   expect(home.read(`state/${task.id}/journal.jsonl`)).not.toContain(TOKEN);
   expect((await report({ trackers: ['work'] })).json.period).toEqual(json.period);
 });

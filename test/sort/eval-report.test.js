@@ -11,7 +11,7 @@ function evaluate(labels, ...flags) {
   const folder = mkdtempSync(join(tmpdir(), 'stepledger-eval-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   writeFileSync(join(folder, 'a.md'), 'Present: Ana\n\nDone: the importer\n\nBlocked: the vendor');
-  const entries = labels.map(([phrase, section, file = 'a.md']) => ({ file, phrase, section }));
+  const entries = labels.map(([phrase, section, file = 'a.md', key]) => ({ file, phrase, section, key }));
   writeFileSync(join(folder, 'labels.json'), JSON.stringify(entries));
   return spawnSync(process.execPath, [script, folder, ...flags], { encoding: 'utf8' });
 }
@@ -47,4 +47,25 @@ test('a bad label is refused by its number', () => {
     status: 2,
     stderr: expect.stringContaining('Label 1'),
   });
+});
+
+test('it prints the share in a wrong section and of key facts on the page, and either fails it', () => {
+  const wrong = evaluate(
+    [
+      ['the importer', 'done'],
+      ['the vendor', 'noise'],
+    ],
+    '--bar',
+    '0',
+  );
+  expect(wrong).toMatchObject({ status: 1, stdout: expect.stringMatching(/In a wrong section +1\/2/) });
+  const offPage = evaluate(
+    [
+      ['the vendor', 'risks', 'a.md', true],
+      ['Ana', 'done', 'a.md', true],
+    ],
+    '--bar',
+    '0',
+  );
+  expect(offPage).toMatchObject({ status: 1, stdout: expect.stringMatching(/Key facts on the first page +1\/2/) });
 });

@@ -108,7 +108,13 @@ export const ambiguityOf = ({ ambiguous = [] }: Coverage, words: Words): string 
 
 function coveragePart({ coverage, check = [] }: Report, words: Words): Part {
   const { coverage: labels, colon } = words;
-  const lines = [words.read(coverage.read.length, coverage.files)];
+  const lines = [
+    words.read(
+      coverage.read.length,
+      coverage.files,
+      coverage.read.some((name) => /^(?:git|tracker):/.test(name)),
+    ),
+  ];
   if (coverage.missing.length > 0) lines.push(labels.missing + colon + coverage.missing.join(words.comma));
   const ambiguity = ambiguityOf(coverage, words);
   if (ambiguity) lines.push(ambiguity);
@@ -156,7 +162,7 @@ export function outlineOf(report: Report, room = Number.POSITIVE_INFINITY): Outl
     const heading = words.sections[id];
     const first = items.filter((item) => item.section === id && shown.has(item));
     const others = items.filter((item) => item.section === id && !shown.has(item));
-    const chores = others.filter(({ chore }) => chore).length;
+    const chores = id === 'done' ? others.filter(({ chore }) => chore).length : 0;
     const more = [
       others.length > chores && words.more(others.length - chores),
       chores > 0 && words.chores(chores),

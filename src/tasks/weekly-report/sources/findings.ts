@@ -39,6 +39,8 @@ export interface Scope {
   inItem?: boolean | undefined;
   /** It stands in the minutes of a meeting. */
   minutes?: boolean | undefined;
+  /** Its role is only that of the document's title. */
+  titled?: boolean | undefined;
   /** It stands in an agenda. */
   agenda?: boolean | undefined;
   /** It is an entry of a changelog. */

@@ -129,6 +129,7 @@ function headed(node: Node, prose: Prose, outer: Scope, kind: Kind): Scope | und
       ...scope,
       role: transparent ? scope.role : settle(role, prose.text, scope.role, kind),
       agenda: AGENDA.test(bare(prose.text)),
+      titled: transparent ? scope.titled : Boolean(subject) && prose.kind === 'heading' && prose.depth === 1,
       detail: false,
       inItem: false,
       changes: scope.changes && (transparent || role === 'done'),

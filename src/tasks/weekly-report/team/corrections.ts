@@ -11,12 +11,12 @@ export function corrector(
   corrections: readonly Correction[] = [],
 ): (line: Leftover & { id?: string }) => Change | undefined {
   const rules = corrections.map(({ match, ...change }) => ({ match, phrase: spaced(match), change }));
-  return ({ id, key, text, source, also = [] }) => {
+  return ({ id, key, closes = [], text, source, also = [] }) => {
     if (rules.length === 0) return undefined;
     // A line may hold several items, each with a quote of its own, and the text may have been reworded.
     const said = [text, source.quote, ...also.map(({ quote }) => quote)].map(spaced).join('|');
     const found = rules.filter(({ match, phrase }) => {
-      if (match === id || match.toLowerCase() === key?.toLowerCase()) return true;
+      if (match === id || [key, ...closes].some((each) => each?.toLowerCase() === match.toLowerCase())) return true;
       // "#12" would be found in "12 servers", and another ticket may merely mention this one.
       return !(KEY.test(match) && (key || match.startsWith('#'))) && holds(said, phrase);
     });

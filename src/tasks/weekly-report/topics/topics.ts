@@ -20,6 +20,9 @@ function latestOf(group: Entry[]): Entry {
   const stated = group.filter(({ source }) => !source.commit);
   // Of a ticket's commits the first is the work, and the rest mend it.
   if (stated.length === 0) return group.at(-1) as Entry;
+  // An issue's title names the fault, and that of the pull request which closed it says what was done.
+  const fix = stated.find(({ closes, section }) => closes && section === 'done');
+  if (fix && stated.every(({ section }) => section === 'done')) return fix;
   return (tracked ? stated : group).reduce((best, entry) =>
     (lateness(entry, best) || FURTHER[entry.section] - FURTHER[best.section]) > 0 ? entry : best,
   );

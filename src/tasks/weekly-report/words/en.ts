@@ -81,7 +81,7 @@ export const en: Words = {
     outside: 'Outside the period',
     empty: 'Nothing found in',
   },
-  read: (read, files) => `Read ${read} of ${plural(files, 'file')}`,
+  read: (read, files, places) => `Read ${read} of ${plural(files, places ? 'source' : 'file')}`,
   leftOut: (outside, unclassified) =>
     `Left out: ${[outside && `${plural(outside, 'item')} from other dates`, unclassified && plural(unclassified, 'unclassified line')].filter(Boolean).join(' and ')}`,
   model: ({ name, added, condensed, moved, merged, dropped, unusable }) =>

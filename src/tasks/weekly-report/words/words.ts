@@ -43,7 +43,8 @@ export interface Words {
   comparedWith(days: string): string;
   weeks(count: number): string;
   coverage: Record<'heading' | 'missing' | 'unreadable' | 'partial' | 'undated' | 'outside' | 'empty', string>;
-  read(read: number, files: number): string;
+  /** With `places`, some are repositories or trackers. */
+  read(read: number, files: number, places: boolean): string;
   leftOut(outside: number, unclassified: number): string;
   model(tally: ModelTally & { name: string }): string;
   rest: string;

@@ -75,7 +75,7 @@ export const zh: Words = {
     outside: '不在本期',
     empty: '未发现事项',
   },
-  read: (read, files) => `共 ${files} 个文件，已读取 ${read} 个`,
+  read: (read, files, places) => `共 ${files} 个${places ? '来源' : '文件'}，已读取 ${read} 个`,
   leftOut: (outside, unclassified) =>
     `未列入：${[outside && `其他日期的事项 ${outside} 项`, unclassified && `未能归类的内容 ${unclassified} 行`].filter(Boolean).join('，')}`,
   model: ({ name, added, condensed, moved, merged, dropped, unusable }) =>

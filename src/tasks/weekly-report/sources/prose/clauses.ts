@@ -8,6 +8,7 @@ import {
   assigneeIn,
   CAUSE,
   CLAUSE_BREAK,
+  DEED,
   isOrder,
   POINTS_BACK,
   PRESENT,
@@ -245,7 +246,12 @@ function sectionOf(clause: string, role: Role, opening: boolean, before: Section
       if (planning && isOrder(clause)) return 'next';
       return before === 'next' && !/正在|ing\b/.test(clause) ? 'next' : cue;
     case undefined:
-      if (role === 'worked' && !planning && RESULT.test(respell(clause.slice(0, LONGEST_CLAUSE)))) return 'done';
+      if (
+        role === 'worked' &&
+        !planning &&
+        [RESULT, DEED].some((form) => form.test(respell(clause.slice(0, LONGEST_CLAUSE))))
+      )
+        return 'done';
       return role === 'today' && isOrder(clause) ? 'next' : undefined;
     default:
       return cue;

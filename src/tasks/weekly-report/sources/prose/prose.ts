@@ -1,10 +1,10 @@
-import type { Section } from '../../entries/entry.ts';
+import type { Basis, Section } from '../../entries/entry.ts';
 import type { Prose } from '../document.ts';
 import type { Findings, Scope } from '../findings.ts';
 import { Quoter } from '../quote.ts';
 import type { Role } from '../words/headings.ts';
 import type { Status } from '../words/statuses.ts';
-import { isOrder, LONG_AGO, TENTATIVE } from '../words/verbs.ts';
+import { isOrder, NOT_NEWS, TENTATIVE } from '../words/verbs.ts';
 import { type Attributes, agree, attributesOf } from './attributes.ts';
 import { cueOf, type Piece, sentencesOf, sortLine, speaks, wordCount } from './clauses.ts';
 import { stampOf } from './dated-sections.ts';
@@ -181,7 +181,7 @@ function addItems({ prose, line, below, marked, role }: Placed, scope: Scope, fi
           ? 'verb'
           : 'heading';
     if (basis === 'verb' && scope.chat && isSmallTalk(piece.text)) return;
-    const doubt = basis === 'verb' && isAgainstContext(piece, line, role, scope) ? 'verb' : undefined;
+    const doubt = isUnsure(piece, basis, line, role, scope) ? 'verb' : undefined;
     findings.add(
       {
         section: piece.section,
@@ -198,12 +198,14 @@ function addItems({ prose, line, below, marked, role }: Placed, scope: Scope, fi
   return pieces.at(-1)?.section;
 }
 
-/** Whether a verb alone placed the piece, and the words or the heading around it say otherwise. */
-function isAgainstContext({ section, text }: Piece, line: Line, role: Role, { owner }: Scope): boolean {
-  // Among goals, "pricing page updated" may be what is aimed at. A thing that was once done may be told as background.
-  if (section === 'done') return (role === 'goals' && !owner && !ownerIn(text)) || LONG_AGO.test(text);
-  const before = line.body.slice(0, line.body.indexOf(text) + text.length);
-  return role === 'neutral' && (section === 'next' || section === 'decisions') && TENTATIVE.test(before.slice(-200));
+/** Whether a verb or a far heading alone placed the piece, and what is around it says otherwise. */
+function isUnsure({ section, text }: Piece, basis: Basis, line: Line, role: Role, { titled }: Scope): boolean {
+  // Not everything in a document called "Progress" is under way.
+  if (basis === 'heading') return Boolean(titled) && role === 'worked' && section === 'in_progress' && !cueOf(text);
+  if (basis !== 'verb') return false;
+  const before = line.body.slice(0, line.body.indexOf(text) + text.length).slice(-200);
+  if (section === 'done') return NOT_NEWS.test(before) && role !== 'done';
+  return role === 'neutral' && (section === 'next' || section === 'decisions') && TENTATIVE.test(before);
 }
 
 /** Lines below an item share its section when it introduces them or a heading covers both; otherwise they are its details. */

@@ -84,7 +84,7 @@ export function findHeader(rows: readonly Row[], taught: Taught, at = headerRow(
     if (DETAIL.test(name) || PRIORITY.test(name)) continue;
     // "Issue" heads titles in one table and their numbers in another.
     const numbers =
-      lookUp(FIELDS, name) === 'title' && mostly(values, (value) => /^(?:#|[A-Z]+-)\d+$|^-*$/.test(value));
+      lookUp(FIELDS, name) === 'title' && mostly(values, (value) => /^(?:#|[A-Z]+-)?\d+$|^-*$/.test(value));
     const { field, role } = numbers
       ? { field: 'key' as const }
       : taught(name)

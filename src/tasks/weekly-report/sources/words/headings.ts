@@ -28,7 +28,7 @@ export const NOISE_HEADING = exactly(r`
   会议(?:基本)?(?:信息|地点|链接|名称|主题|形式|方式|录屏|录像|回放|时长|号) 地点 录屏 录像 回放 本期视频 会前必读 前情提要 目录 图例
   下次(?:会议|例会).{0,5} (?:相关|参考)(?:链接|资料|文档|文献) 链接 附件 附录 欢迎新.{1,3} (?:新人|新成员)?自我介绍 致谢 投票(?:结果)?
   (?:导师|老师|领导|主管|组长|个人|自我)(?:点评|评价|评语|感想|感悟|心得) (?:本周)?(?:心得|感想|感悟|收获|体会|反思)(?:[与和及]?(?:体会|感想|收获|总结|反思))?
-  卷首语 前言 后记 结语 (?:会议|项目|栏目)简介 如何(?:参与|参会|加入) (?:会议)?(?:纪律|须知) sub-?teams? team_(?:name|members) about_(?:us|this_\w+) how_to_(?:join|participate|contribute)
+  招募.{0,8} 招聘(?:信息|启事) we(?:'re|_are)_hiring open_positions 卷首语 前言 后记 结语 (?:会议|项目|栏目)简介 如何(?:参与|参会|加入) (?:会议)?(?:纪律|须知) sub-?teams? team_(?:name|members) about_(?:us|this_\w+) how_to_(?:join|participate|contribute)
   (?:问题)?疑惑[与和及]解答 答疑 闲言碎语 碎碎念 (?:项目|需求)?背景(?:介绍)? (?:预期)?收益 background motivation 验收(?:标准|条件) 完成标准 会[前中后]要点 填写说明 抄送 收件人 发件人`);
 
 /** The first row that matches a heading made only of these words and FILLER gives its role. */

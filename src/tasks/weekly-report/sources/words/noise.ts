@@ -37,7 +37,7 @@ export const INSTRUCTION = holding(r`
   ^(?:please_)?(?:list|describe|add|write|enter|insert|put|record|note|summari[sz]e|fill_in|include)\b.{0,80}\b(?:here|below|in_this_section)[.!:)]*$
   ^(?:please_|briefly_)?(?:list|describe|summari[sz]e|outline)_(?:any|your|what|anything)\b ^(?:use|fill_in|fill_out|copy|delete|replace)_this_(?:section|template|line|text)
   ^this_(?:section|template|document|file)_(?:is|should|lists|contains|records) \bfeel_free_to_add\b \badd_your(?:self|_name)\b ^(?:e\.g\.|example:|for_example)
-  ^any_(?:additional|other)_(?:notes|comments|items|business|topics)\b ^(?:last_)?(?:updated|edited|modified)(?:_on|:)?_(?:\d+\w{0,2}_[a-z]+,?_\d{4}|[a-z]+_\d+,?_\d{4}|[\d/.-]{6,10})\.?$ ^agenda_for\b ^(?:exported|generated|downloaded|printed|prepared)_(?:from|by|on|at)(?:_\S+){1,6}$ ^导出(?:自|时间|人) ^this_is_a_template ^below_(?:is|are)\b ^all_notable_changes ^what_(?:did|will|are|have|do)_you\b
+  ^any_(?:additional|other)_(?:notes|comments|items|business|topics)\b ^(?:last_)?(?:updated|edited|modified)(?:_on|:)?_(?:\d+\w{0,2}_[a-z]+,?_\d{4}|[a-z]+_\d+,?_\d{4}|[\d/.-]{6,10})\.?$ ^agenda_for\b ^(?:exported|generated|downloaded|printed|prepared)_(?:from|by|on|at)(?:_\S+){1,6}$ ^导出(?:自|时间|人) ^this_is_a_template ^(?:below|here)(?:'s|_is|_are)\b ^(?:we|i)_(?:do_not|don't)_have_any_(?:tasks|updates|items) ^.{0,4}暂?无(?:更新|进展|新进展).{0,6}$ ^all_notable_changes ^what_(?:did|will|are|have|do)_you\b
   ^(?:这里|此处|本节|本部分|在此|以下)(?:是|为|记录|填写|列出|用于) ^请?(?:在此处?|在这里|在下面|在下方)?(?:填写|列出|罗列|简述|简要描述|简要说明)(?:本周|下周|你|您|后续|遇到|所有|需要)
   ^输入(?:会议|要|议题|待办|本周|下周) 请在(?:此|这里|下面|下方) 并?输入_?@ 并_?@(?:意见|相关|负责|经办) 表示_?[“"「] ^(?:示例|例如?|如)[:：] ^(?:您|你)可以 ^如果您`);
 

@@ -126,16 +126,19 @@ export function isOrder(text: string): boolean {
   return isAction(verb) && !title && !/^(?:\S+ ){0,2}(?:is|are|was|were|has|looks|seems)\b|^of\b/.test(rest);
 }
 
+/** Verbs with no tense, which under "this week's work" report a result where others report only effort. */
+export const RESULT = holding(r`
+  ^(?:本周|并且?|同时|另外|初步|成功|协助|配合|独立|参与|主要|重点){0,2}${做完} ^(?!.*(?:预计|计划|下周))[^要请需须待将拟应未没想再]*(?:完成|上线|修复|合入|发布)(?:[。.)）]|（[^（）]{1,20}）)?$
+ ^(?!.*(?:开始|尝试|继续|出现|遇到|[花用]了))[^。]*?(?<![为除不没到])了(?![解。，]|$)
+  ^(?:基本)?掌握 ^(?:set_?up|read|cut|put|split|shut_down)_`);
+
 /** Work that may go on for weeks, so naming it does not say that it is over. */
 const OPEN_ENDED = anyOf(
   '学习 阅读 调研 测试 验证 开发 设计 编写 撰写 排查 定位 分析 了解 熟悉 研究 联调 调试 训练 评估 沟通 协商 协调 建设 复习 对接 招聘 处理 优化 完善 review',
 );
 
-/** Verbs with no tense, which under "this week's work" report a result where others report only effort. */
-export const RESULT = holding(r`
-  ^(?:本周|并且?|同时|另外|初步|成功|协助|配合|独立|参与|主要|重点){0,2}${做完} ^(?!.*(?:预计|计划|下周))[^要请需须待将拟应未没想再]*(?:完成|上线|修复|合入|发布)(?:[。.)）]|（[^（）]{1,20}）)?$
- ^(?!.*(?:开始|尝试|继续|出现|遇到|[花用]了))[^。]*?(?<![为除不没到])了(?![解。，]|$)
-  ^(?:基本)?掌握 ^(?!${OPEN_ENDED})${做}(?<=..) ^(?:set_?up|read|cut|put|split|shut_down)_`);
+/** A bare verb and its object, in a list of the week's work. Above other lines the same words name a subject: 配置管理. */
+export const DEED = new RegExp(`^(?!${OPEN_ENDED})${做}(?<=..)(?![器组员者人方])..`, 'i');
 
 /** A problem that is over. */
 export const SETTLED = wordsOf(
@@ -149,10 +152,10 @@ export const CLAUSE_BREAK = new RegExp(
   'gi',
 );
 
-/** Words that put a deed before any week that a report could be about. */
-export const LONG_AGO = wordsOf(
-  r`last_(?:year|month|quarter) (?:weeks|months?|years?|a_while|long)_ago back_in_\w+ originally previously`,
-  '去年 上个?月 上季度 早[在前] 此前 曾经?(?=[在于做])',
+/** Words that make a deed history, or something that is asked for. */
+export const NOT_NEWS = wordsOf(
+  r`last_(?:year|month|quarter) (?:weeks|months?|years?|a_while|long)_ago back_in_\w+ ^originally ^previously`,
+  '限[期时] 务必 去年 上个?月 上季度 早[在前] 此前 曾经?(?=[在于做])',
 );
 
 /** A clause whose subject or object is only a pronoun. */
