@@ -22,4 +22,12 @@ export const newTaskSchema = z.strictObject({
   tags: z.array(tagSchema).max(50).optional().describe('Words to find it by'),
 });
 
+export const forkSchema = z.strictObject({
+  step: z.string().min(1).describe('It and the steps that depend on it run anew; other finished steps are copied'),
+  input: jsonSchema.optional().describe("In place of the source's. Steps that asked a person then ask again"),
+  goal: newTaskSchema.shape.goal.describe("In place of the source's"),
+  id: newTaskSchema.shape.id,
+});
+
+export type Fork = z.infer<typeof forkSchema>;
 export type NewTask = z.infer<typeof newTaskSchema>;

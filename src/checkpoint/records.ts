@@ -89,7 +89,11 @@ export const recordSchema = z.discriminatedUnion('t', [
     tags: z.array(text).optional(),
     startAt: z.number().optional(),
     deadline: z.number().optional(),
+    /** The id and seed of the task that it was forked from, then of the one that that was forked from, and so on. */
+    sources: z.array(z.tuple([text, text])).optional(),
   }),
+  /** The records up to here are copies. `children` and `blocks` are those that the source had had. */
+  kind('forked', { from: text, at: text, children: z.array(text), blocks: z.number() }),
   /** Its `startAt` has come. */
   kind('begun', {}),
   /** It passed its deadline, and was at `step`. */

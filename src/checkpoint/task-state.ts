@@ -35,6 +35,8 @@ export interface EffectState {
   doubted: boolean;
   /** Why the receiver turned it down. It is not sent again until its step is retried by a person, or reopened. */
   rejected?: string;
+  /** It happened in the task that this one was forked from. */
+  copied?: boolean;
 }
 
 export type Block = RecordOf<'blocked'> & { since: string };
@@ -208,6 +210,8 @@ export interface TaskState {
   stale: Map<string, string>;
   added: RecordOf<'added'>[];
   followUps: Map<string, FollowUp>;
+  /** Children that belong to the task that this one was forked from. They report to that one alone. */
+  copiedChildren?: Set<string>;
   told: Set<string>;
   /** The latest actions, newest last. */
   actions: (RecordOf<'action'> & { at: string })[];

@@ -121,6 +121,7 @@ export function describeTask(task: Shown, place: Place, now: number): Line[] {
     ['Held by', task.holder],
     ['Schedule', task.schedule],
     ['Parent', task.parent],
+    ['Fork of', task.forkedFrom],
     ['Tags', task.tags?.join(', ')],
     ['Deadline', task.deadline && moment(task.deadline, now)],
     ['Result', task.result != null && clipToWidth(JSON.stringify(task.result), 400)],

@@ -76,6 +76,20 @@ function declareRunning(program: Command, declare: Declare): void {
     async (type, flags) => (await import('./commands/start.ts')).start(type, flags),
   );
   withPlace(withNewTask(start));
+
+  const fork = declare(
+    program,
+    'fork <id>',
+    'Make a new task from a step of one that has ended, and print its id',
+    ['fork week-44 --step write --id week-44b'],
+    async (id, flags) => (await import('./commands/start.ts')).fork(id, flags),
+  );
+  withPlace(
+    withInput(fork.requiredOption('--step <step>', 'It and its dependents run anew (required)')).option(
+      '--id <id>',
+      "The new task's id",
+    ),
+  );
 }
 
 function declareSchedules(program: Command, declare: Declare): void {

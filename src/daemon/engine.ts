@@ -11,7 +11,7 @@ import { inlineLauncher } from '../runner/inline.ts';
 import type { Surroundings } from '../steps/define/context.ts';
 import { ACTION_NAMES, ACTIONS } from '../steps/views/action-table.ts';
 import type { TaskView } from '../steps/views/schema.ts';
-import { Creation } from './creation.ts';
+import { Creation, type Made } from './creation.ts';
 import type { Engine, EngineOptions } from './engine-api.ts';
 import { Family } from './family.ts';
 import { Holdings } from './held/holdings.ts';
@@ -75,7 +75,7 @@ export function openEngine(options: EngineOptions): Engine {
   const requests = new Requests(store, visits, () => stopped);
   const reads = new Reads({ ...common, placement, visits });
   const waits = new Waits(reads);
-  const creation = new Creation(store, clock, pool);
+  const creation = new Creation(store, clock, pool, () => placement.ticket());
 
   const served: Partial<Served> & Omit<Served, 'log' | 'pinned'> = {
     ...otherTasksIn(store),
@@ -110,6 +110,12 @@ export function openEngine(options: EngineOptions): Engine {
   });
   const calm = (): boolean => scheduler.idle && !jobs.busy && holdings.moving.size === 0;
 
+  async function begin({ id, created, view }: Made): ReturnType<Engine['create']> {
+    scheduler.kick();
+    if (created && !view && scheduler.state === 'running') await scheduler.visit(id);
+    return { created, task: view ?? (await reads.get(id)) };
+  }
+
   return {
     async start() {
       await scheduler.start();
@@ -138,13 +144,9 @@ export function openEngine(options: EngineOptions): Engine {
       holdings.concurrency = slots;
       scheduler.codeChanged();
     },
-    async create(request, origin = {}) {
-      const { id, view, runnable } = await creation.create(storable(request, 'The request') as typeof request, origin);
-      scheduler.kick();
-      if (view && (runnable || view.phase === 'waiting')) return { created: true, task: view };
-      if (view && scheduler.state === 'running') await scheduler.visit(id);
-      return { created: view !== undefined, task: await reads.get(id) };
-    },
+    create: async (request, origin = {}) =>
+      begin(await creation.create(storable(request, 'The request') as typeof request, origin)),
+    fork: async (id, request, origin = {}) => begin(await creation.fork(id, storable(request, 'The request'), origin)),
     check: (request, code) => creation.check(request, code),
     get: (id) => reads.get(id),
     wait: (id, ms, signal, phases) => waits.wait(id, ms, signal, phases),

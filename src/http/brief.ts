@@ -82,6 +82,7 @@ function standing(task: TaskView): string {
     JSON.stringify(task.input ?? {}) !== '{}' && `Input: ${json(task.input)}`,
     phase === 'done' && `Result: ${json(task.result, 600)}`,
     task.parent && `Parent: ${code(task.parent)}`,
+    task.forkedFrom && `Forked from: ${code(task.forkedFrom)}`,
     task.deadline && `Deadline: ${task.deadline}`,
     task.tags && `Tags: ${task.tags.map((tag) => code(tag)).join(', ')}`,
     task.schedule && `Schedule: ${code(task.schedule)}`,

@@ -2,7 +2,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { durationSchema, parseDuration } from '../base/duration.ts';
 import type { Log } from '../base/log.ts';
-import { type NewTask, newTaskSchema, tagSchema } from '../checkpoint/new-task.ts';
+import { forkSchema, type NewTask, newTaskSchema, tagSchema } from '../checkpoint/new-task.ts';
 import { healthSchema, idSchema, phaseSchema } from '../checkpoint/records.ts';
 import { type TaskView, taskViewSchema } from '../steps/views/schema.ts';
 import { briefOf } from './brief.ts';
@@ -42,6 +42,22 @@ const keyHeader = z.object({
   'idempotency-key': z.string().min(1).max(255).optional().describe('The same key again makes no second task'),
 });
 
+/** What the routes that make a task have in common. */
+const making = {
+  method: 'POST',
+  headers: keyHeader,
+  answers: { 201: theTask, 200: { ...theTask, description: 'The task that the same request made before' } },
+} as const;
+
+const keyOf = ({ headers }: FastifyRequest): { key?: string } => ({
+  key: checked(keyHeader, headers, 'Use a key of 1 to 255 characters.')['idempotency-key'],
+});
+
+function made(reply: FastifyReply, { created, task }: { created: boolean; task: TaskView }): TaskView {
+  reply.code(created ? 201 : 200).header('location', `/tasks/${task.id}`);
+  return task;
+}
+
 /** Only for a caller that names it: a wildcard gets JSON. */
 function prefersMarkdown(request: FastifyRequest): boolean {
   const named = [request.accepts().types()].flat().map((type) => String(type).toLowerCase());
@@ -65,19 +81,22 @@ export function taskRoutes(engine: Tasks, closing: AbortSignal, log: Log): Route
 
   return [
     route({
-      method: 'POST',
+      ...making,
       path: '/tasks',
       name: 'createTask',
       summary: 'Start a task',
-      headers: keyHeader,
       body: newTaskSchema,
-      answers: { 201: theTask, 200: { ...theTask, description: 'The task that the same request made before' } },
-      async handle({ body, request, reply }) {
-        const key = checked(keyHeader, request.headers, 'Use a key of 1 to 255 characters.')['idempotency-key'];
-        const { created, task } = await engine.create(body as NewTask, { key });
-        reply.code(created ? 201 : 200).header('location', `/tasks/${task.id}`);
-        return task;
-      },
+      handle: async ({ body, request, reply }) => made(reply, await engine.create(body as NewTask, keyOf(request))),
+    }),
+    route({
+      ...making,
+      path: '/tasks/:id/fork',
+      name: 'forkTask',
+      summary: 'Start a new task from a step of one that has ended',
+      params: taskParams,
+      body: forkSchema,
+      handle: async ({ params, body, request, reply }) =>
+        made(reply, await engine.fork(params.id, body, keyOf(request))),
     }),
     route({
       method: 'GET',

@@ -13,6 +13,8 @@ export interface Tasks {
     request: NewTask,
     origin?: { key?: string; schedule?: string; slot?: string },
   ): Promise<{ created: boolean; task: TaskView }>;
+  /** `request` is checked against `forkSchema`. */
+  fork(id: string, request: unknown, origin?: { key?: string }): Promise<{ created: boolean; task: TaskView }>;
   /** Refuses what `create` would refuse, and makes nothing. */
   check(request: NewTask): Promise<void>;
   get(id: string): Promise<TaskView>;

@@ -4,6 +4,7 @@ import type { Pending } from '../checkpoint/ledger/ledger-of.ts';
 import type { NewTask } from '../checkpoint/new-task.ts';
 import type { Commit } from '../checkpoint/records.ts';
 import type { Deadline, OtherTasks, Request } from '../steps/calls/host.ts';
+import type { ForkPlan, ForkRequest } from '../steps/run/fork.ts';
 import type { Save, Terms } from '../steps/run/life.ts';
 import type { Draft, Origin } from '../steps/run/new-task.ts';
 import type { TaskView, TypeView } from '../steps/views/schema.ts';
@@ -64,7 +65,8 @@ export interface RunnerCalls {
   /** Picks the task up. The job is done before any step starts. */
   open(ticket: number, commits: Commit[], terms: Terms, job: Job | null): Promise<Done>;
   visit(ticket: number, job: Job): Promise<Done>;
-  /** These two hold nothing and change nothing. */
+  /** These three hold nothing and change no task. */
+  fork(ticket: number, commits: Commit[], request: ForkRequest): Promise<ForkPlan>;
   audit(ticket: number, commits: Commit[]): Promise<{ step: string; reason: string }[]>;
   pending(ticket: number, commits: Commit[]): Promise<Pending | undefined>;
   /** Whether all that it holds is waiting on the clock. */

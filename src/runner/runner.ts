@@ -13,6 +13,7 @@ import { inspect, reasonOf } from '../steps/evidence/staleness.ts';
 import { codeOf } from '../steps/plan/code-change.ts';
 import { pendingOf } from '../steps/plan/pending.ts';
 import type { Guard } from '../steps/plan/recorder.ts';
+import { planFork } from '../steps/run/fork.ts';
 import { HeldTask } from '../steps/run/held-task.ts';
 import type { Holder } from '../steps/run/life.ts';
 import { agendaToRead, draftTask } from '../steps/run/new-task.ts';
@@ -69,6 +70,12 @@ export function createRunner(daemon: DaemonCalls, scopes: Scopes, parts: RunnerP
     return commits.reduce(foldIn, before) as TaskState;
   }
 
+  function typeNamed(name: string): { definition: TaskDefinition; code: string } {
+    const type = types.get(name);
+    if (!type) throw new Error(`The task files gave this runner no type "${name}", as they did the first.`);
+    return type;
+  }
+
   function reading(ticket: number, commits: Commit[]) {
     const state = stateOf(ticket, commits);
     const definition = types.get(state.created.type)?.definition;
@@ -118,9 +125,12 @@ export function createRunner(daemon: DaemonCalls, scopes: Scopes, parts: RunnerP
       return { types: described.flat(), pin: settings.pin ? undefined : loaded.pin, version: packageVersion() };
     },
     async draft(request, origin) {
-      const type = types.get(request.type);
-      if (!type) throw new Error(`The task files gave this runner no type "${request.type}", as they did the first.`);
+      const type = typeNamed(request.type);
       return draftTask(host, type.definition, request, origin, type.code);
+    },
+    async fork(ticket, commits, request) {
+      const state = stateOf(ticket, commits);
+      return planFork(host, typeNamed(state.created.type), state, request);
     },
     async feed(ticket, commits) {
       fed.set(ticket, stateOf(ticket, commits));

@@ -7,6 +7,7 @@ import { cli, serve } from '../support/process.js';
 const TASKS = `import { task } from 'stepledger';
 export default [
   task('quick').step('only', () => 'ran'),
+  task('two').step('first', () => Math.random()).step('second', async ({ results, ask }) => [results.first, await ask('ok')]),
   task('spin').step('first', () => 1).step('spin', () => { for (;;); }),
 ];`;
 
@@ -45,5 +46,22 @@ describe.each(['folder', ...(lacksPostgres() ? [] : ['postgres'])])('on a %s', (
 
     await api.post('/tasks', { type: 'spin', id: 'spin', deadline: '1s' });
     await api.until('spin', { phase: 'failed', error: { step: 'spin', message: expect.stringContaining('deadline') } });
+  });
+
+  test('a fork is made by the command, and goes on with its copies after kill -9', async () => {
+    const { start, run } = await open();
+    const first = await start();
+    await first.post('/tasks', { type: 'two', id: 'source' });
+    await first.until('source', { phase: 'blocked' });
+    expect(await first.post('/tasks/source/fork', { step: 'second' })).toMatchObject({ status: 409 });
+    await first.post('/tasks/source/answer', { value: 'yes' });
+    const { result } = await first.until('source', { phase: 'done' });
+    expect(await run('fork', 'sou', '--step', 'second', '--id', 'again')).toMatchObject({ code: 0, stdout: 'again\n' });
+    await first.kill();
+
+    const api = await start();
+    await api.until('again', { phase: 'blocked', forkedFrom: 'source' });
+    await api.post('/tasks/again/answer', { value: 'no' });
+    await api.until('again', { phase: 'done', result: [result[0], 'no'] });
   });
 });

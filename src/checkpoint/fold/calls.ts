@@ -37,6 +37,7 @@ export function applyToCalls(state: TaskState, step: StepState, record: CallReco
         ask,
         once,
         doubted: false,
+        copied: false,
       });
       break;
     }

@@ -5,6 +5,7 @@ import type { Commit, JournalRecord, RecordOf } from '../records.ts';
 import { isFinished, type TaskState } from '../task-state.ts';
 import { applyToCalls } from './calls.ts';
 import { beginEnding, cancel, reachPhase, stopStep } from './ending.ts';
+import { applyFork } from './fork.ts';
 import { applyToStatus } from './status.ts';
 import { addBlock, removeBlock, stepOf } from './step.ts';
 
@@ -79,6 +80,9 @@ export function apply(state: TaskState, record: JournalRecord, at: string): void
   if (!STILL.has(record.t)) state.updatedAt = at;
   switch (record.t) {
     case 'created':
+      break;
+    case 'forked':
+      applyFork(state, record);
       break;
     case 'begun':
       state.startAt = undefined;

@@ -32,11 +32,12 @@ export function takeOver(
   const source = group && sentForItems(group, effect.name).find((sent) => sent.step === from && sent.item === item);
   if (!source) return undefined;
   passToItem(state, step, effect);
-  const { key, payload, evidence } = source;
+  const { key, payload, evidence, copied } = source;
   Object.assign(effect, {
     key,
     payload,
     evidence,
+    copied,
     reads: undefined,
     doubted: false,
     generation: effect.generation + 1,

@@ -110,7 +110,7 @@ export function withdrawOpenWaits(state: TaskState, step: StepState, except?: Re
 }
 
 export function abandonChild(state: TaskState, child: string): void {
-  state.followUps.set(`cancel:${child}`, { kind: 'cancel', child });
+  if (!state.copiedChildren?.has(child)) state.followUps.set(`cancel:${child}`, { kind: 'cancel', child });
 }
 
 /** A child that has failed is left as it is, so that a person can still retry it. */

@@ -152,6 +152,7 @@ export function ledgerOf(state: TaskState, steps: Pending): Ledger {
     schedule,
     slot,
     parent,
+    forkedFrom: state.created.sources?.[0]?.[0],
     tags,
     startAt: isoIf(startAt),
     deadline: isoIf(state.deadline),

@@ -59,6 +59,7 @@ export const ledgerSchema = z.object({
   schedule: z.string().optional(),
   slot: z.string().optional(),
   parent: z.string().optional(),
+  forkedFrom: z.string().optional(),
   tags: z.array(z.string()).optional(),
   startAt: z.string().optional(),
   /** When it fails, unless it has ended by then. */

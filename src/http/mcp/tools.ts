@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { durationSchema } from '../../base/duration.ts';
 import { messageOf } from '../../base/errors.ts';
 import { packageVersion } from '../../base/version.ts';
-import { newTaskSchema } from '../../checkpoint/new-task.ts';
+import { forkSchema, newTaskSchema } from '../../checkpoint/new-task.ts';
 import { healthSchema, phaseSchema } from '../../checkpoint/records.ts';
 import { ACTION_NAMES, ACTIONS, type ActionName } from '../../steps/views/action-table.ts';
 import type { TaskView } from '../../steps/views/schema.ts';
@@ -160,6 +160,13 @@ export function createMcpServer(callApi: CallApi): McpServer {
     'Read who did what to a task, when and why',
     byId.extend({ ...page(50), reverse: z.boolean().optional().describe('Newest first') }),
     get('/history'),
+  );
+  tool(
+    'fork_task',
+    'Start a new task from a step of one that has ended. That step and its dependents run anew, with their effects',
+    byId.extend({ ...forkSchema.omit({ id: true }).shape, newId: forkSchema.shape.id }),
+    ({ id, newId, ...body }) => ({ method: 'POST', path: `/tasks/${id}/fork`, body: { ...body, id: newId } }),
+    shorten,
   );
   tool(
     'delete_task',

@@ -9,6 +9,7 @@ import type { PreviousTask } from '../define/context.ts';
 import type { Recorder } from '../plan/recorder.ts';
 import type { ChildEnding } from '../views/ending.ts';
 import type { Attempt } from './attempt.ts';
+import type { TaskInUse } from './host.ts';
 import { recogniseChild } from './moved-items.ts';
 import { beginWait, knownWait, outcomeOf } from './waits.ts';
 
@@ -39,6 +40,15 @@ export function childEnded(
   }
 }
 
+/** A fork is told nothing by its source's children, so it looks. One that is gone is not made again. */
+export async function lookAtCopiedChild(task: TaskInUse, child: string): Promise<void> {
+  const { others } = task.host;
+  const phase = (await others.list({ id: child, limit: 1 })).heads[0]?.summary.phase;
+  const gone = { child, result: null, failure: 'has been deleted', cancelled: true, acted: true };
+  const ending = phase === undefined ? gone : isFinished(phase) && (await others.endingOf(child));
+  if (ending) childEnded(task, ending);
+}
+
 /** Makes the child if it is not there, and learns how it ended if it has. */
 async function meet(
   attempt: Attempt,
@@ -51,9 +61,11 @@ async function meet(
   // The wait is committed first, so that the child's word always finds it and a cancel always finds the child.
   await task.journal.commit();
   attempt.mustBeAlive();
+  const { created, deadline, copiedChildren } = task.state;
+  const copied = copiedChildren?.has(id);
   try {
-    const { created, deadline } = task.state;
-    await host.others.createChild({ ...request, priority: created.priority }, { parent: task.id, deadline });
+    if (!copied)
+      await host.others.createChild({ ...request, priority: created.priority }, { parent: task.id, deadline });
   } catch (error) {
     if (!(error instanceof Refusal) || error.status >= 500) throw error;
     throw new Fatal(`The child "${wait.name}" was refused: ${error.message}. ${error.remedy}`);
@@ -61,11 +73,14 @@ async function meet(
   const tell = (action: 'cancel' | 'retry'): Promise<unknown> =>
     host.others.send(id, { kind: 'action', action, body: { by: `task ${task.id}` }, id: randomUUID() });
   // A cancel that came while the child was being made found nothing to cancel.
-  if (task.state.control === 'cancelled' || (task.state.ending && !step.children)) await tell('cancel');
+  if (!copied && (task.state.control === 'cancelled' || (task.state.ending && !step.children))) await tell('cancel');
   const phase = (await host.others.list({ id, limit: 1 })).heads[0]?.summary.phase;
   // A child that has been undone refuses, and has then failed again.
-  const retried = phase === 'failed' && step.retried && (await tell('retry').catch(unlessRefused));
-  if (!retried && phase && isFinished(phase)) {
+  if (phase === 'failed' && step.retried) {
+    if (await tell('retry').then(() => true, unlessRefused)) return;
+  }
+  if (copied) await lookAtCopiedChild(task, id);
+  else if (phase && isFinished(phase)) {
     const ending = await host.others.endingOf(id);
     attempt.mustBeAlive();
     if (ending) childEnded(task, ending);
@@ -86,8 +101,12 @@ export function child(
     const type = typeof kind === 'string' ? kind : kind?.name;
     const input = given === undefined ? {} : toJson(given, `The input of child "${name}"`);
     // The same request from the same call is the same child, so redoing the step does not repeat the child's effects.
-    const idFor = (by: string, generation: number): string =>
-      `${task.id.slice(0, 60)}.${fingerprint([task.state.created.seed, by, name, generation, type, input, goal]).slice(0, 12)}`;
+    const { created, copiedChildren } = task.state;
+    const idFor = (by: string, generation: number): string => {
+      const under = ([parent, seed]: [string, string]): string =>
+        `${parent.slice(0, 60)}.${fingerprint([seed, by, name, generation, type, input, goal]).slice(0, 12)}`;
+      return created.sources?.map(under).find((id) => copiedChildren?.has(id)) ?? under([task.id, created.seed]);
+    };
     const earlier = recogniseChild(attempt, name, idFor);
     const id = earlier?.id ?? idFor(step.id, step.childGenerations?.get(name) ?? 0);
     const wait = knownWait(attempt, name, 'child', id) ?? beginWait(attempt, { name, on: 'child', subject: id });

@@ -93,6 +93,7 @@ export function contextFor(attempt: Attempt): StepContext {
     needsToken,
     createdAt: state.createdAt,
     slot: state.created.slot,
+    forkedFrom: state.created.sources?.[0]?.[0],
     attempt: step.attempts,
     restarts: state.restarts,
     now: task.now,

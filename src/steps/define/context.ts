@@ -106,6 +106,8 @@ export interface StepContext<Input = unknown, Results = Record<string, unknown>>
   createdAt: string;
   /** The slot of a scheduled run. */
   slot: string | undefined;
+  /** The id of the task that this one is a fork of. */
+  forkedFrom: string | undefined;
   /** From 1. Waking from a wait goes on with the same attempt number. */
   attempt: number;
   signal: AbortSignal;

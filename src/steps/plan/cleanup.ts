@@ -2,7 +2,7 @@
 
 import { copyOf } from '../../checkpoint/json.ts';
 import type { Json } from '../../checkpoint/records.ts';
-import { type Ending, type StepState, UNDO, unknownEffects } from '../../checkpoint/task-state.ts';
+import { type Ending, type StepState, type TaskState, UNDO, unknownEffects } from '../../checkpoint/task-state.ts';
 import type { StepContext, UndoContext } from '../define/context.ts';
 import type { StepDefinition, TaskDefinition } from '../define/definition.ts';
 import { blockUnknown } from './blocks.ts';
@@ -26,11 +26,18 @@ type Stage =
   | { kind: 'over'; outcome: Outcome };
 
 const finishedEffects = (step: StepState): [string, Json][] =>
-  [...(step.effects?.values() ?? [])].flatMap(({ name, status, result }) =>
-    status === 'done' ? [[name, result]] : [],
+  [...(step.effects?.values() ?? [])].flatMap(({ name, status, result, copied }) =>
+    status === 'done' && !copied ? [[name, result]] : [],
   );
 
-const needsUndo = (step: StepState): boolean => step.ran || finishedEffects(step).length > 0;
+/** In a fork, a step may run again over its source's effects or children, and those are for the source to undo. */
+const restsOnCopies = ({ copiedChildren }: TaskState, { effects, waits }: StepState): boolean =>
+  copiedChildren !== undefined &&
+  ([...(effects?.values() ?? [])].some(({ status, copied }) => copied && status === 'done') ||
+    [...(waits?.values() ?? [])].some(({ subject = '' }) => copiedChildren.has(subject)));
+
+const needsUndo = (state: TaskState, step: StepState): boolean =>
+  (step.ran && !restsOnCopies(state, step)) || finishedEffects(step).length > 0;
 const hasUnknown = (step: StepState): boolean => unknownEffects(step).length > 0;
 
 export const hasCleanup = ({ steps, finals }: TaskDefinition): boolean =>
@@ -56,7 +63,8 @@ export class Cleanup {
 
   /** What ending in this way takes. Undefined if the task can end at once. */
   plan(outcome: Outcome): { undo: boolean } | undefined {
-    const undo = this.#undoesOn(outcome) && this.#undoable().some((step) => needsUndo(step) || hasUnknown(step));
+    const undo =
+      this.#undoesOn(outcome) && this.#undoable().some((step) => needsUndo(this.task.state, step) || hasUnknown(step));
     return undo || this.#finals.length > 0 ? { undo } : undefined;
   }
 
@@ -150,7 +158,7 @@ export class Cleanup {
     const undoable = this.#undoable();
     this.#listedFor = undoable.some(hasUnknown) ? '' : `${ending.since} ${revision}`;
     this.#queue = undoable
-      .filter((step) => needsUndo(step) && !isDone(UNDO + step.id))
+      .filter((step) => needsUndo(this.task.state, step) && !isDone(UNDO + step.id))
       .sort((a, b) => a.acted - b.acted)
       .map(({ id }) => UNDO + id);
     return this.#queue;

@@ -5,6 +5,9 @@ import type { Agenda } from './agenda.ts';
 export const timed = (wait: Wait): wait is Wait & { until: number } =>
   wait.until !== undefined && (wait.on === 'sleep' || wait.otherwise !== undefined);
 
+export const isForCopiedChild = ({ copiedChildren }: TaskState, { on, subject = '' }: Wait): boolean =>
+  on === 'child' && copiedChildren?.has(subject) === true;
+
 export const wakeWhenOf = (agenda: Agenda | undefined, step: StepState) =>
   agenda?.find(step.id)?.node.definition.wakeWhen;
 
@@ -17,7 +20,8 @@ export function nextTimer(state: TaskState, agenda: Agenda | undefined, now: num
       if (timed(wait)) next = Math.min(next, wait.until);
       // The longer it has waited, the less a little more matters.
       const interval = Math.min(60_000, Math.max(1000, (now - Date.parse(wait.since)) / 20));
-      if (polled || wait.on === 'once') next = Math.min(next, now + Math.round(interval));
+      if (polled || wait.on === 'once' || isForCopiedChild(state, wait))
+        next = Math.min(next, now + Math.round(interval));
     }
   }
   return Number.isFinite(next) ? next : null;

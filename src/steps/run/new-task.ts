@@ -5,7 +5,6 @@ import { iso } from '../../base/clock.ts';
 import { parseDuration } from '../../base/duration.ts';
 import { invalid, messageOf, Refusal } from '../../base/errors.ts';
 import { clip } from '../../base/text.ts';
-import { isReservedName } from '../../base/windows.ts';
 import { apply, foldIn } from '../../checkpoint/fold/fold.ts';
 import { copyOf, fingerprint, toJson } from '../../checkpoint/json.ts';
 import { ledgerOf, SHOWN } from '../../checkpoint/ledger/ledger-of.ts';
@@ -59,7 +58,7 @@ export function agendaToRead(state: TaskState, definition: TaskDefinition, host:
   return agenda;
 }
 
-async function pin(host: Host, definition: TaskDefinition, request: NewTask, origin: Origin, now: number) {
+export async function pin(host: Host, definition: TaskDefinition, request: NewTask, origin: Origin, now: number) {
   const remedy = `GET /task-types shows the input that "${definition.name}" takes.`;
   const guard: Guard = (what, run, limit) => guardFor(host, request.id)(`${what} of "${definition.name}"`, run, limit);
   const { goal = definition.name, prepare, concurrencyKey } = definition;
@@ -103,9 +102,6 @@ export async function draftTask(
   origin: Origin,
   code: string,
 ): Promise<Draft> {
-  if (isReservedName(request.id)) {
-    throw invalid([{ path: ['id'], message: `Windows cannot name a folder "${request.id}"` }], 'Choose another id.');
-  }
   const now = host.clock.now();
   const start = Math.max(now, request.startAt === undefined ? now : Date.parse(request.startAt));
   const created: RecordOf<'created'> = {

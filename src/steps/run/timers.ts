@@ -4,9 +4,10 @@ import { messageOf } from '../../base/errors.ts';
 import { clip } from '../../base/text.ts';
 import { copyOf } from '../../checkpoint/json.ts';
 import { openWaits, type Wait } from '../../checkpoint/task-state.ts';
+import { lookAtCopiedChild } from '../calls/children.ts';
 import { PATIENT } from '../calls/guard.ts';
 import { onceIsOpen } from '../calls/once.ts';
-import { timed, wakeWhenOf } from '../plan/next-timer.ts';
+import { isForCopiedChild, timed, wakeWhenOf } from '../plan/next-timer.ts';
 import type { HeldTask } from './held-task.ts';
 
 /** Ends the waits and backoffs whose time has come, earliest first. */
@@ -34,8 +35,10 @@ export async function poll(task: HeldTask): Promise<void> {
     if (step.status !== 'parked') continue;
     const wakeWhen = wakeWhenOf(task.agenda, step);
     const once = openWaits(step).filter((wait) => wait.on === 'once');
-    if (!wakeWhen && once.length === 0) continue;
+    const children = openWaits(step).filter((wait) => isForCopiedChild(state, wait));
+    if (!wakeWhen && once.length + children.length === 0) continue;
     try {
+      for (const { subject = '' } of children) await lookAtCopiedChild(task, subject);
       const waits = openWaits(step).map(({ name }) => name);
       const given = { input: copyOf(state.created.input), home: host.surroundings.home, waits };
       let wake = wakeWhen && (await task.guard(`wakeWhen() of "${step.id}"`, () => wakeWhen(given), PATIENT));

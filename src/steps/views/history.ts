@@ -14,6 +14,8 @@ function sentence(record: JournalRecord): string | undefined {
   switch (record.t) {
     case 'created':
       return `Made as ${record.type}${record.schedule ? ` by the schedule ${record.schedule}` : record.parent ? ` by task ${record.parent}` : ''}: ${clip(record.goal, 200)}`;
+    case 'forked':
+      return `Forked from ${record.from} at "${record.at}". The entries before this are copied from there`;
     case 'begun':
       return 'Its start time has come';
     case 'expired':
