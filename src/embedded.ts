@@ -13,7 +13,14 @@ export async function createDaemon(options: InnerOptions = {}): Promise<InnerDae
   const { clock = systemClock, disk = realDisk, log = createLog() } = options;
   const types = typeLoader({ ...authoring, createDaemon }, options.tasks);
   const launcher = inlineLauncher(
-    { clock, disk, log, types, surroundings: ({ home, config }) => surroundingsOf(home, config, clock) },
+    {
+      clock,
+      disk,
+      log,
+      types,
+      captures: true,
+      surroundings: ({ home, config }) => surroundingsOf(home, config, clock),
+    },
     routeStrayErrors,
   );
   return startDaemon({ ...options, log }, launcher);

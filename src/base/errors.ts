@@ -1,7 +1,18 @@
 import { type Duration, parseDuration } from './duration.ts';
 
+/** A library in the home may throw these from its own copy of stepledger, of any release, so a class is known by its name. */
+class KnownByName extends Error {
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    for (let kind = value instanceof Error && Object.getPrototypeOf(value); kind; kind = Object.getPrototypeOf(kind)) {
+      // biome-ignore lint/complexity/noThisInStatic: it is the class that was asked about
+      if (kind.constructor.name === this.name) return true;
+    }
+    return false;
+  }
+}
+
 /** Fails the step at once, with no retry. */
-export class Fatal extends Error {
+export class Fatal extends KnownByName {
   override readonly name: string = 'Fatal';
 }
 
@@ -24,7 +35,7 @@ export class Rejected extends Fatal {
 }
 
 /** Nothing happened; try the step again after this long. */
-export class RetryAfter extends Error {
+export class RetryAfter extends KnownByName {
   override readonly name = 'RetryAfter';
   readonly ms: number;
 
@@ -35,7 +46,7 @@ export class RetryAfter extends Error {
 }
 
 /** Thrown inside an effect: it certainly did not happen. The step is retried, unless `retry` is false. */
-export class NotSent extends Error {
+export class NotSent extends KnownByName {
   override readonly name = 'NotSent';
   readonly retry: boolean;
 
@@ -66,17 +77,48 @@ export class Refusal extends Error {
   }
 }
 
-export function messageOf(error: unknown): string {
-  if (error instanceof Error) {
-    const cause =
-      error.cause instanceof Error && !error.message.includes(error.cause.message) ? error.cause : undefined;
-    return `${error.message || error.name}${cause ? `: ${cause.message}` : ''}`;
+const MOST_CAUSES = 20;
+
+/** Its `cause` or the errors that it gathers, then theirs, and so on. */
+export function causesOf(error: unknown): unknown[] {
+  const all = new Set([error]);
+  for (const each of all) {
+    if (!isError(each)) continue;
+    const { cause, errors, error: last, suppressed } = each as Error & Record<string, unknown>;
+    const gathered = Array.isArray(errors)
+      ? errors.slice(0, MOST_CAUSES).filter((one) => each.name === 'AggregateError' || isError(one))
+      : [];
+    for (const inner of [...gathered, cause, ...(each.name === 'SuppressedError' ? [last, suppressed] : [])]) {
+      if (inner !== undefined && inner !== null && all.size <= MOST_CAUSES) all.add(inner);
+    }
   }
+  return [...all].slice(1);
+}
+
+/** Also one from another realm, such as a `vm` context. */
+const isError = (value: unknown): value is Error =>
+  value instanceof Error || Object.prototype.toString.call(value) === '[object Error]';
+
+function ownMessage(error: unknown): string {
+  if (isError(error)) return String(error.message || codeOf(error) || error.name);
   try {
     return typeof error === 'string' ? error : (JSON.stringify(error) ?? String(error));
   } catch {
-    return String(error);
+    const { message } = Object(error);
+    return typeof message === 'string' ? message : typeof error === 'object' ? 'An object was thrown' : String(error);
   }
+}
+
+/** With the message of each cause that it does not already quote. */
+export function messageOf(error: unknown): string {
+  const own = ownMessage(error);
+  // A cause that is no error may be a whole request, with its headers.
+  const said = causesOf(error).map((cause) =>
+    typeof cause === 'object' && !isError(cause) ? Object(cause).message : ownMessage(cause),
+  );
+  const news = [...new Set(said)].filter((text) => typeof text === 'string' && !own.includes(text));
+  const distinct = news.filter((text, index) => !news.slice(0, index).some((before) => before.includes(text)));
+  return distinct.length > 0 ? `${own}: ${distinct.join('; ')}` : own;
 }
 
 /** A 400 that names each field that a schema refused. `within` is the path to the value that was checked. */

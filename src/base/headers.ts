@@ -1,5 +1,7 @@
 // Headers that a user configures, and hiding the secrets among them.
+
 import { z } from 'zod';
+import { Secrets } from './secrets.ts';
 
 /** An HTTP client quotes a header that it refuses, which would put a secret in an error. */
 export const headersSchema = z.record(
@@ -10,13 +12,12 @@ export const headersSchema = z.record(
 /** Their values are ordinary words, and hiding those would garble the files that an agent reads. */
 const PUBLIC = /^(accept(-.+)?|content-type|user-agent|(http-)?referer|x-title|.+-(beta|version))$/i;
 /** Local servers take placeholders such as "ollama" as a key, and hiding those would garble text too. */
-const SHORTEST_SECRET = 8;
+export const SHORTEST_SECRET = 8;
 
 /** Each value, also without a scheme such as `Bearer`. */
 export const secretsIn = (headers: Record<string, string> = {}): string[] =>
   Object.entries(headers).flatMap(([name, value]) => (PUBLIC.test(name) ? [] : [value, value.replace(/^\w+ /, '')]));
 
 export function redactor(secrets: readonly string[]): (text: string) => string {
-  const long = secrets.filter((secret) => secret.length >= SHORTEST_SECRET).sort((a, b) => b.length - a.length);
-  return (text) => long.reduce((rest, secret) => rest.replaceAll(secret, '[redacted]'), text);
+  return new Secrets(secrets.filter((secret) => secret.length >= SHORTEST_SECRET)).mask;
 }

@@ -152,6 +152,10 @@ export interface Ending {
   since: number;
 }
 
+/** A question that is settled. With no `by`, nobody signed the answer; with `why`, nobody gave it. */
+type Answered = Pick<RecordOf<'ended'>, 'step' | 'name' | 'result' | 'why'> &
+  Pick<RecordOf<'action'>, 'by' | 'note'> & { what: string; at: string };
+
 export interface TaskState {
   created: RecordOf<'created'>;
   createdAt: string;
@@ -215,6 +219,8 @@ export interface TaskState {
   told: Set<string>;
   /** The latest actions, newest last. */
   actions: (RecordOf<'action'> & { at: string })[];
+  /** The latest, newest last. */
+  answered?: Answered[];
   plan?: PlanItem[];
   details: Map<string, Json>;
   progress?: { step: string; note: string };

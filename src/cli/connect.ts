@@ -28,8 +28,6 @@ async function startOwn(
   { keepStdio, ...given }: OwnOptions,
 ): Promise<InnerDaemon> {
   const options = { home, databaseUrl, token, port: 0, ...given };
-  // It runs no step, and lasts for one request.
-  if (given.only === NO_TASK) return (await import('../embedded.ts')).createDaemon(options);
   const { stdout, stderr } = process;
   const launcher = processLauncher({ stdout: keepStdio ? stderr : stdout, stderr, stdin: !keepStdio });
   return (await import('../daemon/start-daemon.ts')).startDaemon(options, launcher);
@@ -51,7 +49,7 @@ export async function connect(place: Place, options: OwnOptions): Promise<Connec
 
 /** With no daemon, the home is opened for just as long as `use` takes, and no step runs. */
 export async function withDaemon<Result>(place: Place, use: (found: Connection) => Promise<Result>): Promise<Result> {
-  const connection = await connect(place, { only: NO_TASK, log: silentLog });
+  const connection = await connect(place, { only: NO_TASK, log: silentLog, keepStdio: true });
   try {
     return await use(connection);
   } finally {

@@ -1,9 +1,13 @@
 // Tasks in words, for people. Pure: the time is passed in.
+
 import { formatDuration } from '../base/duration.ts';
+import { clipMiddle } from '../base/text.ts';
 import type { DoneEntry, Ledger, Summary } from '../checkpoint/ledger/schema.ts';
+import type { LogLine } from '../checkpoint/logs.ts';
 import type { Evidence, Health, Phase } from '../checkpoint/records.ts';
 import type { TaskView } from '../steps/views/schema.ts';
 import { clipToWidth, table } from './columns.ts';
+import { logLine } from './log-reader.ts';
 import type { Place } from './place.ts';
 import { type Colour, type Line, type Piece, tint } from './terminal.ts';
 
@@ -48,10 +52,11 @@ export const command = (place: Place, text: string, indent = '  '): Line => [
 function quoted(text: string): Line[] {
   const lines = text.trimEnd().split(/\r?\n/);
   const more = lines.length - WHAT_LINES;
-  return [
-    ...lines.slice(0, WHAT_LINES).map((line): Line => [tint('dim', '  | '), clipToWidth(line, 1000)]),
-    ...(more > 0 ? [tint('dim', `  | … ${more} more lines; status --json has them all`)] : []),
-  ];
+  const shown = (some: string[]): Line[] => some.map((line) => [tint('dim', '  | '), clipMiddle(line, 1000)]);
+  if (more <= 0) return shown(lines);
+  // An error often gives its cause last.
+  const gap = tint('dim', `  | … ${more} more lines; status --json has them all`);
+  return [...shown(lines.slice(0, WHAT_LINES - 4)), gap, ...shown(lines.slice(-4))];
 }
 
 /** Why the task is not moving, and the command that moves it. Empty if nothing needs a person. */
@@ -107,7 +112,7 @@ function doneRow(entry: DoneEntry, now: number): Piece[] {
   ];
 }
 
-export function describeTask(task: Shown, place: Place, now: number): Line[] {
+export function describeTask(task: Shown, place: Place, now: number, log: LogLine[] = []): Line[] {
   const recent = task.done.slice(-DONE_SHOWN);
   const pending = task.pending.slice(0, PENDING_SHOWN);
   const later = task.counts.pending - pending.length;
@@ -135,6 +140,9 @@ export function describeTask(task: Shown, place: Place, now: number): Line[] {
       ...table(facts.flatMap(([name, value]) => (value ? [[tint('dim', name), value]] : []))),
     ],
     [...needs(task, place, now), ...waits(task, now)],
+    log.length > 0
+      ? ['Last lines', ...log.map((line) => logLine(line)), command(place, `stepledger logs ${task.id}`)]
+      : [],
     recent.length > 0
       ? [
           task.counts.done > recent.length ? `Done (the latest ${recent.length} of ${task.counts.done})` : 'Done',

@@ -149,6 +149,12 @@ function declareLooking(program: Command, declare: Declare): void {
   add('history <id>', 'Show who did what, when and why', ['history week-44 --limit 20'], async (id, flags) =>
     (await import('./commands/history.ts')).history(id, flags),
   ).option('--limit <number>', 'Only the latest entries', wholeNumber(1, 1_000_000));
+  add('logs <id>', "Print what a task's steps and commands wrote", ['logs week-44 --step load -f'], async (id, flags) =>
+    (await import('./commands/logs.ts')).logs(id, flags),
+  )
+    .option('--step <step>', 'Only this step, with its items or turns')
+    .option('--limit <number>', 'Only the latest lines', wholeNumber(1, 10_000))
+    .option('-f, --follow', 'Go on printing until the task ends');
   add('check', 'Print what needs a person, and exit 3 if anything does', ['check --quiet'], async (flags) =>
     (await import('./commands/check.ts')).check(flags),
   ).option('--quiet', 'Print nothing when all is well');

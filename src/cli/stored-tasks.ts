@@ -4,6 +4,7 @@ import { Damaged } from '../base/errors.ts';
 import { fold } from '../checkpoint/fold/fold.ts';
 import { ledgerOf, pendingSince } from '../checkpoint/ledger/ledger-of.ts';
 import { type Ledger, type Summary, summaryOf } from '../checkpoint/ledger/schema.ts';
+import { readLog } from '../checkpoint/logs.ts';
 import type { Commit } from '../checkpoint/records.ts';
 import { openOffline } from '../checkpoint/store/file/offline.ts';
 import { damagedHead } from '../checkpoint/store/placeholder-head.ts';
@@ -29,7 +30,7 @@ function rebuilt(commits: Commit[], oldOf: (id: string) => Ledger | undefined): 
 const deleted = (id: string): Failure =>
   new Failure(`The task ${id} has just been deleted.`, '`stepledger list` shows the others.');
 
-type Reader = Pick<Store, 'list' | 'read'> & { mirrored?: boolean };
+type Reader = Pick<Store, 'list' | 'read' | 'logs'> & { mirrored?: boolean };
 
 function storedTasks(source: Reader, stepsOf: (head: Head, commits?: Commit[]) => Ledger | undefined): TaskSource {
   return {
@@ -54,6 +55,7 @@ function storedTasks(source: Reader, stepsOf: (head: Head, commits?: Commit[]) =
         return withSteps(damagedHead(head, error.message, Date.now()).summary);
       }
     },
+    logs: (id, query) => readLog(source.logs, id, query, false),
     async history(id, limit = Number.POSITIVE_INFINITY) {
       const commits = await source.read(id).catch((error) => {
         if (!(error instanceof Damaged)) throw error;

@@ -9,7 +9,7 @@ import type { Gathered } from './pages.ts';
 import type { Place } from './place.ts';
 import { daemonSource, type Filter, type TaskSource } from './task-source.ts';
 
-export interface Tasks extends Pick<TaskSource, 'history'> {
+export interface Tasks extends Pick<TaskSource, 'history' | 'logs'> {
   /** The daemon that answers, if one does. */
   found?: Found;
   /** What is known of the daemons that live, if any do. */
@@ -54,6 +54,7 @@ function tasksIn(source: TaskSource, health: HealthReply | undefined): Tasks {
     },
     get: async (id) => flagged(await source.get(id), health),
     history: source.history,
+    logs: source.logs,
   };
 }
 

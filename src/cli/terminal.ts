@@ -23,7 +23,7 @@ export const count = (n: number, noun: string): string => `${n} ${noun}${n === 1
 export interface Screen {
   isTTY?: boolean;
   columns?: number;
-  write(text: string): unknown;
+  write(text: string, written?: () => void): unknown;
 }
 
 export class Terminal {
@@ -56,6 +56,11 @@ export class Terminal {
 
   json(value: unknown, indent = 2): void {
     this.prose(JSON.stringify(value, null, indent));
+  }
+
+  /** Resolves once the reader has taken all that was printed. */
+  drained(): Promise<void> {
+    return new Promise((resolve) => this.screen.write('', () => resolve()));
   }
 
   /** Keeps one line below all that is printed, on a live terminal. It must fit the width. Empty text removes it. */

@@ -29,6 +29,7 @@ const configSchema = z.strictObject({
   mcp: mcpConfigSchema.optional(),
   schedules: schedulesConfigSchema.optional(),
   notify: notifyConfigSchema.optional(),
+  secrets: z.array(z.string().regex(/^[A-Za-z_][\w.-]*$/, "Expected a variable's name, not its value")).optional(),
   concurrency: countSchema.optional(),
   runners: countSchema.optional(),
   retention: retentionConfigSchema.optional(),

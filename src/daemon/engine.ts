@@ -1,4 +1,5 @@
 // Puts the engine's parts together.
+
 import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import { until } from '../base/clock.ts';
@@ -26,6 +27,7 @@ import { Routing } from './routing.ts';
 import { Runner, type Served } from './runners/runner.ts';
 import { Scheduler } from './scheduler.ts';
 import { drain } from './shutdown.ts';
+import { TaskLogs } from './task-logs.ts';
 import { Waits } from './waits.ts';
 
 const DEFAULT_CONCURRENCY = 64;
@@ -74,6 +76,7 @@ export function openEngine(options: EngineOptions): Engine {
   const scheduler: Scheduler = new Scheduler({ ...common, placement, visits, watchdog, family });
   const requests = new Requests(store, visits, () => stopped);
   const reads = new Reads({ ...common, placement, visits });
+  const logs = new TaskLogs(store, log);
   const waits = new Waits(reads);
   const creation = new Creation(store, clock, pool, () => placement.ticket());
 
@@ -87,6 +90,7 @@ export function openEngine(options: EngineOptions): Engine {
     }),
     createChild: (request, origin) => creation.create(request, origin).then(() => scheduler.kick()),
     send: (id, request) => requests.send(id, request).then(() => {}),
+    output: (id, entry) => logs.add(id, entry),
     notify: async (notice) => void (await onNotice?.(notice)),
     attempted: (type, outcome, seconds) => observer?.attempted(type, outcome, seconds),
   };
@@ -108,7 +112,7 @@ export function openEngine(options: EngineOptions): Engine {
     if (event.kind === 'poll') waits.changed();
     if (event.kind === 'poll' || (event.kind === 'task' && !holdings.all.has(event.id))) scheduler.kick();
   });
-  const calm = (): boolean => scheduler.idle && !jobs.busy && holdings.moving.size === 0;
+  const calm = (): boolean => scheduler.idle && logs.idle && !jobs.busy && holdings.moving.size === 0;
 
   async function begin({ id, created, view }: Made): ReturnType<Engine['create']> {
     scheduler.kick();
@@ -133,7 +137,7 @@ export function openEngine(options: EngineOptions): Engine {
       for (const holding of [...holdings.all.values()]) placement.takeAway(holding, 'The daemon was stopped.');
       codeless?.end();
       await pool.close();
-      await until(() => holdings.empty, 1000);
+      await until(() => holdings.empty && logs.idle, 1000);
       unwatch();
     },
     types: () => [...pool.code.types.values()].map(({ view }) => view),
@@ -153,6 +157,7 @@ export function openEngine(options: EngineOptions): Engine {
     list: (query) => reads.list(query),
     steps: (id, page) => reads.steps(id, page),
     history: (id, page) => reads.history(id, page),
+    logs: (id, query) => logs.read(id, query),
     audit: (id) => reads.audit(id),
     watch: (listener) => waits.watch(listener),
     async act(id, action, given) {

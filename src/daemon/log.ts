@@ -1,7 +1,9 @@
+import { Socket } from 'node:net';
 import { isatty } from 'node:tty';
 import { styleText } from 'node:util';
 import pino from 'pino';
 import type { Log } from '../base/log.ts';
+import { droppedNote, type Outlet, outletTo } from '../base/outlet.ts';
 
 export interface LogOptions {
   /** By default STEPLEDGER_LOG_LEVEL, else `info`. */
@@ -63,19 +65,28 @@ function readableLine(json: string, colour: boolean): string {
   return `${[words.filter(Boolean).join(' '), ...frames.map(visible)].join('\n')}\n`;
 }
 
+const nothing = (): void => {};
+
+/** A full disk, a reader that has gone and one that never reads must none of them stop the work. */
+function destinationOf(fd: number, dropped: (lines: number) => void): Outlet {
+  const stream = fd === 1 ? process.stdout : fd === 2 ? process.stderr : undefined;
+  if (stream instanceof Socket && !isatty(fd))
+    return outletTo(stream.off('error', nothing).on('error', nothing), dropped);
+  // Buffered lines would be lost at kill -9, and they are the ones that say what the daemon was doing.
+  return pino.destination({ fd, sync: true, maxLength: 1 << 20 }).on('error', nothing) as Outlet;
+}
+
 export function createLog(options: LogOptions = {}): Log {
   const { level = process.env.STEPLEDGER_LOG_LEVEL || 'info', fd = 1 } = options;
   if (!LEVELS.includes(level)) {
     throw new Error(`"${level}" is not a log level. Set STEPLEDGER_LOG_LEVEL to one of ${LEVELS.join(', ')}.`);
   }
-  // Buffered lines would be lost at kill -9, and they are the ones that say what the daemon was doing.
-  const out = pino.destination({ fd, sync: true, maxLength: 1 << 20 });
-  // A log on a full disk must not stop the work.
-  out.on('error', () => {});
+  const out = destinationOf(fd, (dropped) => log.warn({ dropped }, droppedNote(dropped)));
   const terminal = isatty(fd);
   const colour = terminal && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
-  return pino(
+  const log: Log = pino(
     { level, timestamp: pino.stdTimeFunctions.isoTime, serializers: { err: (error) => describeError(error) } },
     (options.readable ?? terminal) ? { write: (json: string) => void out.write(readableLine(json, colour)) } : out,
   );
+  return log;
 }

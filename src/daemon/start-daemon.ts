@@ -3,8 +3,10 @@ import { systemClock } from '../base/clock.ts';
 import { type Duration, parseDuration } from '../base/duration.ts';
 import { messageOf, Refusal } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
+import { Secrets } from '../base/secrets.ts';
 import { packageVersion } from '../base/version.ts';
 import { createChannels } from '../channels/index.ts';
+import type { Notice } from '../checkpoint/ledger/notice.ts';
 import type { NewTask } from '../checkpoint/new-task.ts';
 import { type Disk, realDisk } from '../checkpoint/store/disk.ts';
 import { createBeats } from '../heartbeat/daemon-beats.ts';
@@ -18,6 +20,7 @@ import { loadConfig } from './config.ts';
 import type { Daemon, DaemonOptions, StartOptions } from './daemon-api.ts';
 import { openEngine } from './engine.ts';
 import type { Engine } from './engine-api.ts';
+import { EnvFile, secretsOf } from './environment.ts';
 import { openStore } from './open-store.ts';
 import { Reloads } from './reload.ts';
 import { type Code, Pool } from './runners/pool.ts';
@@ -67,9 +70,11 @@ export async function startDaemon(options: InnerOptions & { log: Log }, launcher
   const { clock = systemClock, disk = realDisk, log, only } = options;
   const startedAt = clock.now();
   const files = options.watch ? new SavedFiles(home) : undefined;
-  const readConfig = (): Config => loadConfig(home, options.config);
-  const config = readConfig();
-  const channels = createChannels(config.channels, clock);
+  const envFile = new EnvFile(home);
+  function readConfig(): Config {
+    envFile.load();
+    return loadConfig(home, options.config);
+  }
 
   const pool = new Pool(
     launcher,
@@ -77,19 +82,26 @@ export async function startDaemon(options: InnerOptions & { log: Log }, launcher
     (level, fields, message) => log[level](fields, message),
     databaseUrl ? patienceFor(lease) : undefined,
   );
-  const loadCode = ({ timezone, models, channels, trackers, repos, mcp }: Config): Promise<Code> =>
-    pool.load({
+  const loadCode = (config: Config): Promise<Code> => {
+    const { timezone, models, channels, trackers, repos, mcp } = config;
+    return pool.load({
       home,
       config: { timezone, models, channels, trackers, repos, mcp, needsToken: token !== undefined },
       pace,
       startedAt,
       shared: Boolean(databaseUrl),
       notifies: true,
+      env: envFile.variables,
+      secrets: secretsOf(config, { token, databaseUrl }),
+      followed: only,
     });
-  const undo: (() => unknown)[] = [() => pool.close()];
+  };
+  const undo: (() => unknown)[] = [() => envFile.unload(), () => pool.close()];
   let stopping: Promise<void> | undefined;
   let grace: number | undefined;
   try {
+    const config = readConfig();
+    const channels = createChannels(config.channels, clock);
     const loading = loadCode(config);
     // A runner's process loads while the store opens. A task file's fault is the one to report, if both fail.
     loading.catch(() => {});
@@ -107,7 +119,13 @@ export async function startDaemon(options: InnerOptions & { log: Log }, launcher
     pool.adopt(await loading, config.runners);
 
     const tally = createTally();
-    const { onNotice, schedules } = services;
+    const { schedules } = services;
+    // Its error and its question were masked when they were recorded.
+    const onNotice = ({ task, ...notice }: Notice): Promise<void> =>
+      services.onNotice({
+        ...notice,
+        task: { ...task, goal: new Secrets(pool.code.settings.secrets).mask(task.goal) },
+      });
     const { observer } = tally;
     const { concurrency } = config;
     const engine = openEngine({ store, pool, clock, disk, log, daemonId: id, concurrency, only, onNotice, observer });

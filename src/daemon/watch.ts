@@ -1,7 +1,9 @@
 // Notices a saved task file or config. It looks rather than listens, which also works on mounts that send no events.
+
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { CONFIG_FILE } from './config.ts';
+import { ENV_FILE } from './environment.ts';
 
 const EVERY = 200;
 const SOURCE = /^[^.].*\.([cm]?[jt]s|ya?ml)$/;
@@ -45,7 +47,10 @@ export class SavedFiles {
   }
 
   #changed(imported: string[]): boolean {
-    const own = [join(this.home, CONFIG_FILE), ...(orNothing(() => sourcesBelow(join(this.home, 'tasks'))) ?? [])];
+    const own = [
+      ...[CONFIG_FILE, ENV_FILE].map((name) => join(this.home, name)),
+      ...(orNothing(() => sourcesBelow(join(this.home, 'tasks'))) ?? []),
+    ];
     let changed = false;
     for (const path of new Set([...own, ...imported, ...this.#stamps.keys()])) {
       const stat = orNothing(() => statSync(path));

@@ -1,6 +1,8 @@
 // The handover brief: what someone who never saw the task needs in order to act, most urgent first.
-import { clip } from '../base/text.ts';
+import { stripVTControlCharacters } from 'node:util';
+import { clipMiddle } from '../base/text.ts';
 import type { BlockedEntry, DoneEntry } from '../checkpoint/ledger/schema.ts';
+import type { LogLine } from '../checkpoint/logs.ts';
 import type { Evidence, Json } from '../checkpoint/records.ts';
 import type { OfferedAction, TaskView } from '../steps/views/schema.ts';
 
@@ -8,7 +10,7 @@ const SHOWN = { done: 10, pending: 10, blocked: 10, evidence: 3, actions: 16, pl
 
 /** One line, with no control characters: a task's text must not start a heading, or steer a terminal. */
 function line(text: string, most: number): string {
-  return clip(text.replace(/[\s\p{Cc}]+/gu, ' ').trim(), most);
+  return clipMiddle(text.replace(/[\s\p{Cc}]+/gu, ' ').trim(), most);
 }
 
 /** Escapes only what would become markup, since a brief is as often read raw as rendered. */
@@ -26,10 +28,10 @@ function code(text: string, most = 200): string {
 
 const json = (value: Json | undefined, most = 300): string => code(JSON.stringify(value ?? null), most);
 
-function shell(lines: string[]): string {
+function fenced(language: string, lines: string[]): string {
   const text = lines.join('\n');
   const fence = ticksFor(text, 3);
-  return `${fence}sh\n${text}\n${fence}`;
+  return `${fence}${language}\n${text}\n${fence}`;
 }
 
 const more = (count: number, what = 'more'): string[] => (count > 0 ? [`and ${count} ${what}`] : []);
@@ -66,8 +68,20 @@ function blockText({ id, step, reason, who, what, since, until, how, schema }: B
     `Until: ${until} (since ${since})`,
     Object.keys(shape).length > 0 && `The answer must fit ${json(shape, 600)}`,
   ]);
-  return `### ${id}: ${reason}, at ${code(step)}\n\n${facts}\n\n${shell([how])}`;
+  return `### ${id}: ${reason}, at ${code(step)}\n\n${facts}\n\n${fenced('sh', [how])}`;
 }
+
+function questionText({ step, what, answer, by, note, why, at }: NonNullable<TaskView['questions']>[number]): string {
+  const given = answer === undefined ? 'a long one' : json(answer);
+  const source = why ? plain(why) : by ? `by ${plain(by)}` : 'unsigned';
+  return `At ${code(step)}: ${plain(what)} Answer: ${given}, ${source}, ${at}${note ? `. Note: ${plain(note)}` : ''}`;
+}
+
+const logText = (lines: LogLine[]): string =>
+  fenced(
+    'text',
+    lines.map(({ text }) => clipMiddle(stripVTControlCharacters(text).replace(/\p{Cc}/gu, ' '), 300)),
+  );
 
 function standing(task: TaskView): string {
   const { phase, health, counts, next, running, progress, error } = task;
@@ -100,14 +114,14 @@ function commands({ id, actions }: TaskView): string {
     .slice(0, SHOWN.actions)
     .map(({ summary, command }: OfferedAction) =>
       /[\r\n]/.test(command)
-        ? `${plain(summary)}:\n\n${shell([command])}\n`
+        ? `${plain(summary)}:\n\n${fenced('sh', [command])}\n`
         : `${plain(summary)}: ${ticksFor(command, 1)}${command}${command.endsWith('`') ? ' ' : ''}${ticksFor(command, 1)}`,
     );
   return bullets([...offered, `See who did what, and why: \`stepledger history ${id}\``]);
 }
 
-export function briefOf(task: TaskView): string {
-  const { blocked, waiting, counts, plan = [], answers = [] } = task;
+export function briefOf(task: TaskView, lines: LogLine[] = []): string {
+  const { blocked, waiting, counts, plan = [], questions = [] } = task;
   const done = task.done.slice(-SHOWN.done);
   const parts = [
     `# Task ${task.id} (${task.type})`,
@@ -123,11 +137,10 @@ export function briefOf(task: TaskView): string {
       ]),
     ),
     ...section(
-      'Answers',
-      bullets(
-        answers.slice(-SHOWN.blocked).map(({ step, block, value }) => `${block}, at ${code(step)}: ${json(value)}`),
-      ),
+      'Last lines',
+      ...(lines.length > 0 ? [logText(lines), `All of them: \`stepledger logs ${task.id}\``] : []),
     ),
+    ...section('Answers', bullets(questions.map(questionText))),
     ...section(
       'Plan',
       bullets([

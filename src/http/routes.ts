@@ -1,10 +1,12 @@
 // Every route. Those that need a large package import it on their first request.
+
 import { z } from 'zod';
 import type { Log } from '../base/log.ts';
 import type { Schedules } from '../schedules/schema.ts';
 import { carriesToken } from './access.ts';
 import { actionRoutes } from './action-routes.ts';
 import { fileRoutes } from './file-routes.ts';
+import { logRoutes } from './log-routes.ts';
 import { pageOperation } from './page.ts';
 import { type Route, route } from './route.ts';
 import { scheduleRoutes } from './schedule-routes.ts';
@@ -32,6 +34,7 @@ export function allRoutes({ engine, schedules, tally, health, reload, home, toke
   const anyObject = z.looseObject({});
   const routes: Route[] = [
     ...taskRoutes(engine, closing, log),
+    ...logRoutes(engine),
     ...actionRoutes(engine),
     ...streamRoutes(engine, closing),
     ...fileRoutes(engine, home),

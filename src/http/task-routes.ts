@@ -2,6 +2,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { durationSchema, parseDuration } from '../base/duration.ts';
 import type { Log } from '../base/log.ts';
+import { lastLinesQuery } from '../checkpoint/logs.ts';
 import { forkSchema, type NewTask, newTaskSchema, tagSchema } from '../checkpoint/new-task.ts';
 import { healthSchema, idSchema, phaseSchema } from '../checkpoint/records.ts';
 import { type TaskView, taskViewSchema } from '../steps/views/schema.ts';
@@ -124,7 +125,8 @@ export function taskRoutes(engine: Tasks, closing: AbortSignal, log: Log): Route
         reply.header('vary', 'accept');
         if (!prefersMarkdown(request)) return task;
         reply.type('text/markdown; charset=utf-8');
-        return briefOf(task);
+        const query = lastLinesQuery(task);
+        return briefOf(task, query && (await engine.logs(id, query)).lines);
       },
     }),
     route({

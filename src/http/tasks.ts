@@ -1,5 +1,7 @@
 // The daemon's tasks, as the routes are handed them.
+
 import type { Summary } from '../checkpoint/ledger/schema.ts';
+import type { LogPage, LogQuery } from '../checkpoint/logs.ts';
 import type { NewTask } from '../checkpoint/new-task.ts';
 import type { TaskQuery } from '../checkpoint/store/store.ts';
 import type { ActionName } from '../steps/views/action-table.ts';
@@ -24,6 +26,7 @@ export interface Tasks {
   steps(id: string, page: Page): Promise<{ steps: StepView[]; cursor: string | null }>;
   /** Oldest first, or newest first with `reverse`. */
   history(id: string, page: Page & { reverse?: boolean }): Promise<{ history: HistoryEntry[]; cursor: string | null }>;
+  logs(id: string, query: LogQuery): Promise<LogPage>;
   /** `body` is checked against the action's schema. */
   act(id: string, action: ActionName, body: unknown): Promise<TaskView>;
   /** Deletes a finished or damaged task. */

@@ -1,6 +1,8 @@
 // What the API replies. The command line and the page import these as types, and OpenAPI takes the schemas.
+
 import { z } from 'zod';
 import { summarySchema } from '../checkpoint/ledger/schema.ts';
+import { logLineSchema } from '../checkpoint/logs.ts';
 import { scheduleViewSchema } from '../schedules/schema.ts';
 import { historyEntrySchema, stepViewSchema, typeViewSchema } from '../steps/views/schema.ts';
 
@@ -25,6 +27,10 @@ const taskRowSchema = summarySchema.extend({ holder: z.string().optional() });
 export const taskPageSchema = z.object({ tasks: z.array(taskRowSchema), cursor });
 export const stepPageSchema = z.object({ steps: z.array(stepViewSchema), cursor });
 export const historyPageSchema = z.object({ history: z.array(historyEntrySchema), cursor });
+export const logPageSchema = z.object({
+  lines: z.array(logLineSchema),
+  cursor: cursor.describe('Leads to what follows. Null on an empty page, and on the last of a task that has ended'),
+});
 export const typePageSchema = z.object({ types: z.array(typeViewSchema), cursor });
 export const schedulePageSchema = z.object({ schedules: z.array(scheduleViewSchema), cursor });
 export const auditSchema = z.object({ stale: z.array(z.object({ step: z.string(), reason: z.string() })) });

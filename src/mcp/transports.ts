@@ -1,13 +1,11 @@
 // The two ways to reach an MCP server. Neither keeps this process alive while no request is under way.
-import type { ChildProcess } from 'node:child_process';
-import type { Socket } from 'node:net';
 import { getDefaultEnvironment } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import { messageOf } from '../base/errors.ts';
-import { killGroup, launch } from '../base/launch.ts';
+import { launch, type Program } from '../base/launch.ts';
 import { dispatcherFor } from '../base/proxy.ts';
 import type { McpConfig } from './config.ts';
 
@@ -19,7 +17,7 @@ export class ProgramTransport implements Transport {
   onclose: Transport['onclose'];
   /** How the program ended, with the last that it printed. */
   fate: string | undefined;
-  #child: ChildProcess | undefined;
+  #program: Program | undefined;
 
   constructor(
     private readonly home: string,
@@ -28,23 +26,31 @@ export class ProgramTransport implements Transport {
 
   async start(): Promise<void> {
     const { command = '', args = [], env } = this.config;
-    const child = launch(command, args, this.home, { ...getDefaultEnvironment(), ...env });
-    this.#child = child;
+    this.#program = await launch(command, args, {
+      cwd: this.home,
+      env: { ...getDefaultEnvironment(), ...env },
+      stdin: 'pipe',
+    });
+    const { child, output, stop, unref } = this.#program;
+    const [stdout, stderr] = output;
     const lines = new ReadBuffer();
     let said = '';
     const end = (how: string): void => {
       if (this.fate) return;
       this.fate = `${how}${said.trim() && `: ${said.trim()}`}`;
-      killGroup(child);
+      void stop(0);
       this.onclose?.();
     };
     child.on('error', (error) => end(`could not be started (${error.message})`));
-    child.on('exit', () => killGroup(child));
-    child.on('close', (code, signal) => end(signal ? `was ended by ${signal}` : `exited with code ${code}`));
-    child.stderr?.setEncoding('utf8').on('data', (text: string) => {
+    const closed = Promise.all(output.map((pipe) => new Promise((resolve) => pipe?.on('close', resolve))));
+    child.on('exit', (code, signal) => {
+      void stop(0);
+      void closed.then(() => end(signal ? `was ended by ${signal}` : `exited with code ${code}`));
+    });
+    stderr?.setEncoding('utf8').on('data', (text: string) => {
       said = (said + text).slice(-STDERR_KEPT);
     });
-    child.stdout?.on('data', (chunk: Buffer) => {
+    stdout?.on('data', (chunk: Buffer) => {
       try {
         lines.append(chunk);
       } catch (error) {
@@ -60,16 +66,16 @@ export class ProgramTransport implements Transport {
         }
       }
     });
-    child.unref();
-    for (const pipe of child.stdio) (pipe as Socket | null)?.on('error', () => {}).unref();
+    for (const pipe of [child.stdin, ...output]) pipe?.on('error', () => {});
+    unref();
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
-    this.#child?.stdin?.write(serializeMessage(message));
+    this.#program?.child.stdin?.write(serializeMessage(message));
   }
 
   async close(): Promise<void> {
-    if (this.#child) killGroup(this.#child);
+    await this.#program?.stop(0);
   }
 }
 

@@ -1,7 +1,9 @@
 // What a runner gives the tasks in it.
+
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Clock } from '../base/clock.ts';
 import type { Log } from '../base/log.ts';
+import { Secrets } from '../base/secrets.ts';
 import type { Disk } from '../checkpoint/store/disk.ts';
 import { judge } from '../heartbeat/health.ts';
 import type { OtherTasks, Scope } from '../steps/calls/host.ts';
@@ -9,6 +11,7 @@ import type { Observer } from '../steps/calls/observer.ts';
 import type { Surroundings } from '../steps/define/context.ts';
 import { LedgerRate } from '../steps/run/ledger-rate.ts';
 import type { RunHost } from '../steps/run/life.ts';
+import { maskedLog } from './log.ts';
 import type { DaemonCalls, Settings } from './messages.ts';
 import { traceObserver } from './traces.ts';
 
@@ -71,9 +74,10 @@ export function createHost(
   scopes: Scopes,
   machine: Machine,
   surroundings: Surroundings,
-  { pace, startedAt, notifies, shared }: Settings,
+  { pace, startedAt, notifies, shared, followed, ...settings }: Settings,
 ): RunHost & { retired: boolean } {
   let deadlines = 0;
+  const secrets = new Secrets(settings.secrets);
   // What a step's call sets going in the daemon is not the step's.
   const others = new Proxy({} as OtherTasks, {
     get:
@@ -83,7 +87,9 @@ export function createHost(
   });
   return {
     ...machine,
-    ...{ surroundings, others, scopes, pace, startedAt, notifies, judge },
+    ...{ surroundings, others, scopes, pace, startedAt, notifies, judge, secrets, followed },
+    log: maskedLog(machine.log, secrets, (write) => scopes.run(undefined, write)),
+    output: (id, entry) => scopes.run(undefined, () => daemon.output(id, entry)),
     longestResult: LONGEST_RESULT[shared ? 'postgres' : 'folder'],
     observers: [attemptCounter(daemon), traceObserver()],
     effectsUnderWay: new Map(),

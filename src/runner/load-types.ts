@@ -11,7 +11,7 @@ function explain(file: string, error: unknown): Error {
   const cause = messageOf(error).split('\nRequire stack:')[0]?.replace(/\s+/g, ' ').trim().replace(/\.$/, '');
   const line = error instanceof Error ? /^:\d+/.exec(error.stack?.split(file).at(1) ?? '')?.[0] : undefined;
   const remedy = /MODULE_NOT_FOUND/.test(codeOf(error) ?? '')
-    ? 'Correct the import, or run npm install for that package in the home'
+    ? 'Correct the import or the paths in tsconfig.json, or run npm install for that package in the home'
     : 'Correct the file, or move it out of tasks/';
   return new Error(`The task file ${file}${line ?? ''} does not load: ${cause}. ${remedy}, and try again.`);
 }

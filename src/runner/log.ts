@@ -1,6 +1,8 @@
 // A runner's log, which the daemon writes.
+
 import { inspect } from 'node:util';
 import type { Log } from '../base/log.ts';
+import type { Secrets } from '../base/secrets.ts';
 import type { DaemonCalls } from './messages.ts';
 
 /** Clients hang requests, headers and URLs on their errors, so only these fields cross. */
@@ -32,4 +34,16 @@ export function logThrough(daemon: DaemonCalls): Log {
         : daemon.log(level, asJson(first), String(message ?? ''));
   const debug = process.env.STEPLEDGER_LOG_LEVEL === 'debug' ? at('debug') : () => {};
   return { debug, info: at('info'), warn: at('warn'), error: at('error') };
+}
+
+/** `outside` runs each write apart from the step that asked for it, or a log on `console` would be taken for the step's. */
+export function maskedLog(log: Log, secrets: Secrets, outside: (write: () => void) => void): Log {
+  const at =
+    (level: keyof Log): Log['info'] =>
+    (first, message) =>
+      outside(() => {
+        if (typeof first === 'string') return log[level](secrets.mask(first));
+        log[level](secrets.any ? secrets.maskAll(asJson(first)) : first, message && secrets.mask(String(message)));
+      });
+  return { debug: at('debug'), info: at('info'), warn: at('warn'), error: at('error') };
 }

@@ -31,7 +31,7 @@ const scopes = new Scopes();
 const daemon = openChannel<DaemonCalls>(new Socket({ fd: 3, readable: true, writable: false }), write, () => calls);
 const log = logThrough(daemon);
 const runner = createRunner(daemon, scopes, {
-  ...{ clock, disk, log },
+  ...{ clock, disk, log, ownsProcess: true, captures: true },
   surroundings: ({ home, config }) => surroundingsOf(home, config, clock),
   types: typeLoader(stepledger),
 });

@@ -1,6 +1,8 @@
 // What a daemon and a runner say to each other. All of it is JSON, and an argument is never undefined.
+
 import type { Log } from '../base/log.ts';
 import type { Pending } from '../checkpoint/ledger/ledger-of.ts';
+import type { LogEntry } from '../checkpoint/logs.ts';
 import type { NewTask } from '../checkpoint/new-task.ts';
 import type { Commit } from '../checkpoint/records.ts';
 import type { Deadline, OtherTasks, Request } from '../steps/calls/host.ts';
@@ -21,6 +23,12 @@ export interface Settings {
   /** Tasks are in PostgreSQL. */
   shared: boolean;
   notifies: boolean;
+  /** What the home's .env adds to the environment. */
+  env?: Record<string, string>;
+  /** The values to mask. */
+  secrets?: string[];
+  /** The task whose log a person is reading on the daemon's own output. */
+  followed?: string;
   /** The code to load. With none, the runner reads the task files and pins them. */
   pin?: Pin;
 }
@@ -95,6 +103,8 @@ export interface DaemonCalls extends OtherTasks {
   /** The files that a load is about to run. It may fail for a slip in any of them. */
   pinned(paths: string[]): void;
   log(level: keyof Log, fields: object, message: string): void;
+  /** Adds to a task's log. It takes no ticket, since a command that is being stopped may print after its task has left. */
+  output(id: string, entry: LogEntry): void;
 }
 
 /** Calls that have no reply. One that is `urgent` is written before it returns, as user code may keep the thread next. */
@@ -112,6 +122,7 @@ export const NO_REPLY: { [Name in keyof RunnerCalls | keyof DaemonCalls]?: 'urge
   deadline: 'urgent',
   beat: 'urgent',
   log: 'urgent',
+  output: 'urgent',
   pinned: 'urgent',
 };
 

@@ -27,7 +27,7 @@ export function importerOf(
     const chain = [...importers, path];
     const nodeRequire = createRequire(path);
     let jiti: ReturnType<typeof jitiFor> | undefined;
-    const unpinned = () => (jiti ??= jitiFor(home, path, { virtualModules: provided }));
+    const unpinned = () => (jiti ??= jitiFor(home, path, { virtualModules: provided, tsconfigPaths: pin.aliased }));
     const atHand = (name: string): unknown => {
       if (Object.hasOwn(provided, name)) return { default: provided[name], ...provided[name], __esModule: true };
       return isBuiltin(name) ? nodeRequire(name) : undefined;

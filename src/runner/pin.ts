@@ -1,7 +1,7 @@
 // A copy of the task files and of what they import from beside them, compiled. Runners load this, never the disk's.
 
 import { readdirSync, readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { createRequire, isBuiltin } from 'node:module';
 import { join, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { createJiti, JitiOptions } from 'jiti';
@@ -11,12 +11,17 @@ import { realPath } from '../base/paths.ts';
 export interface Pin {
   /** The task files, in the order of loading. */
   entries: string[];
+  /** Some import goes by the `paths` of a tsconfig.json. */
+  aliased?: boolean;
   /** By path. `imports` gives the path for each specifier that is pinned too. */
   files: Record<string, { code: string; imports: Record<string, string> }>;
 }
 
 /** How jiti's output imports, statically or not. What is computed at run time cannot be seen, and is not pinned. */
-const LOCAL_IMPORT = /\b(?:jitiImport|require)\(\s*(["'`])((?:[./#]|file:)[^"'`\n]*)\1/g;
+const IMPORT = /\b(?:jitiImport|require)\(\s*(["'`])([^"'`\n]+)\1/g;
+const LOCAL = /^([./#]|file:)/;
+/** The runner provides these, whatever a tsconfig says of their types. */
+const PROVIDED = /^(stepledger|zod)(\/|$)/;
 const COMPILED = /\.([cm]?[jt]s|json)$/;
 const OWN_CODE = fileURLToPath(new URL('..', import.meta.url));
 
@@ -56,13 +61,28 @@ export function pinTaskFiles(home: string): Pin {
       return `throw new Error(${JSON.stringify(messageOf(error))});`;
     }
   };
+  let aliased = false;
+  /** Undefined for a package. The tsconfig is read only for a name that nothing else answers to. */
+  const resolve = (specifier: string, path: string): string | undefined => {
+    if (isBuiltin(specifier) || PROVIDED.test(specifier)) return undefined;
+    const options = { parentURL: pathToFileURL(path), try: true };
+    const url = jiti.esmResolve(specifier, options);
+    if (url || /^[./]/.test(specifier)) return LOCAL.test(specifier) ? url : undefined;
+    try {
+      const target = jitiFor(home, path, { tsconfigPaths: true }).esmResolve(specifier, options);
+      aliased ||= Boolean(target);
+      return target;
+    } catch {
+      // The import may be one that is never run, or is caught. If not, it fails by its name.
+      return undefined;
+    }
+  };
   const paths = new Set(entries);
   for (const path of paths) {
     const code = compile(path);
     const imports: Record<string, string> = {};
-    const parentURL = pathToFileURL(path);
-    for (const [, , specifier = ''] of code.matchAll(LOCAL_IMPORT)) {
-      const url = jiti.esmResolve(specifier, { parentURL, try: true });
+    for (const [, , specifier = ''] of code.matchAll(IMPORT)) {
+      const url = resolve(specifier, path);
       const target = url?.startsWith('file:') ? fileURLToPath(url) : '';
       if (!COMPILED.test(target) || target.includes(`${sep}node_modules${sep}`) || target.startsWith(OWN_CODE))
         continue;
@@ -71,5 +91,5 @@ export function pinTaskFiles(home: string): Pin {
     }
     files[path] = { code, imports };
   }
-  return { entries, files };
+  return { entries, files, aliased };
 }

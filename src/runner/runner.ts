@@ -1,4 +1,5 @@
 // A runner: it has the task types, and holds the tasks that the daemon gives it. It writes no journal itself.
+
 import { HoldLost, messageOf } from '../base/errors.ts';
 import { packageVersion } from '../base/version.ts';
 import { foldIn } from '../checkpoint/fold/fold.ts';
@@ -19,11 +20,16 @@ import type { Holder } from '../steps/run/life.ts';
 import { agendaToRead, draftTask } from '../steps/run/new-task.ts';
 import { look, pickUp } from '../steps/run/pick-up.ts';
 import { typeView } from '../steps/views/type-view.ts';
+import { capturePrinting } from './capture.ts';
 import { createHost, type Machine, type Scopes } from './host.ts';
 import { type DaemonCalls, type Done, type Job, type RunnerCalls, type Settings, systemTime } from './messages.ts';
 import type { Pin } from './pin.ts';
 
 export interface RunnerParts extends Machine {
+  /** It is not in the daemon's process, which has the home's .env already. */
+  ownsProcess?: boolean;
+  /** What steps print goes to their logs. */
+  captures?: boolean;
   surroundings(settings: Settings): Surroundings;
   types(
     settings: Settings,
@@ -63,6 +69,7 @@ export function createRunner(daemon: DaemonCalls, scopes: Scopes, parts: RunnerP
   const tasks = new Map<number, HeldTask>();
   const fed = new Map<number, TaskState | undefined>();
   let host: ReturnType<typeof createHost>;
+  let stopCapture: (() => void) | undefined;
 
   function stateOf(ticket: number, commits: Commit[]): TaskState {
     const before = fed.get(ticket);
@@ -110,7 +117,9 @@ export function createRunner(daemon: DaemonCalls, scopes: Scopes, parts: RunnerP
   return {
     async load(settings) {
       const { clock, disk, log } = parts;
+      if (parts.ownsProcess) Object.assign(process.env, settings.env);
       host = createHost(daemon, scopes, { clock, disk, log }, parts.surroundings(settings), settings);
+      if (parts.captures) stopCapture = capturePrinting(host);
       const guard = guardFor(host);
       const loaded = await parts.types(settings, guard, daemon.pinned);
       const described = loaded.types.map(({ type: { name, definition }, file }) => {
@@ -190,6 +199,7 @@ export function createRunner(daemon: DaemonCalls, scopes: Scopes, parts: RunnerP
     },
     end() {
       for (const task of tasks.values()) task.journal.abandon(new HoldLost('Its runner has ended.'));
+      stopCapture?.();
       scopes.end();
     },
   };

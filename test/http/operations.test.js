@@ -16,7 +16,7 @@ test('OpenAPI has every route, no dangling reference, and schemas that real repl
     ...['', 'health', 'task-types', 'openapi.json', 'metrics', 'stream', 'tasks', 'schedules'].map(
       (path) => `get /${path}`,
     ),
-    ...['', '/steps', '/history', '/stream', '/audit', '/files', '/files/{path}'].map(
+    ...['', '/steps', '/history', '/logs', '/stream', '/audit', '/files', '/files/{path}'].map(
       (rest) => `get /tasks/{id}${rest}`,
     ),
     ...ACTION_NAMES.map((name) => `post /tasks/{id}/${name === 'event' ? 'events/{name}' : name}`),

@@ -2,7 +2,7 @@
 
 import { iso } from '../../base/clock.ts';
 import { messageOf } from '../../base/errors.ts';
-import { clip } from '../../base/text.ts';
+import { clip, clipMiddle } from '../../base/text.ts';
 import type { Notice } from '../../checkpoint/ledger/notice.ts';
 import type { Channels, Message } from '../../steps/define/channel-port.ts';
 import { NOTICE_KINDS, type NotifyConfig } from './config.ts';
@@ -33,11 +33,12 @@ export function audienceOf(config: NotifyConfig | undefined, channels: Channels)
 
 /** A question can hold a whole draft. The notice only has to get its reader to the task. */
 function cause({ kind, task, block }: Notice): string[] {
-  if (kind === 'failed' && task.error) return [`Step ${task.error.step} failed: ${clip(task.error.message, 700)}`];
+  if (kind === 'failed' && task.error)
+    return [`Step ${task.error.step} failed: ${clipMiddle(task.error.message, 700)}`];
   if (kind === 'stalled') return [`No progress since ${task.updatedAt}${task.next ? `, at step ${task.next}` : ''}`];
   if (!block) return [];
   return [
-    `Step ${block.step} waits for ${block.who} (${block.reason}): ${clip(block.what, 700)}`,
+    `Step ${block.step} waits for ${block.who} (${block.reason}): ${clipMiddle(block.what, 700)}`,
     `${kind === 'overdue' ? 'Was due' : 'Due'} by ${block.until}`,
   ];
 }

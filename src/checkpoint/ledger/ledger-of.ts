@@ -1,7 +1,7 @@
 // State to ledger: short enough to read in thirty seconds, whatever the task holds.
 
 import { iso } from '../../base/clock.ts';
-import { clip } from '../../base/text.ts';
+import { clip, clipMiddle } from '../../base/text.ts';
 import type { Evidence } from '../records.ts';
 import {
   type Block,
@@ -91,7 +91,7 @@ function waitingOf(state: TaskState, { first, worker }: Pending): WaitingEntry[]
   for (const step of state.underWay) {
     if (waiting.length >= SHOWN) break;
     if (step.status === 'retrying') {
-      const what = `Attempt ${step.attempts} failed: ${clip(step.error ?? '', 300)}`;
+      const what = `Attempt ${step.attempts} failed: ${clipMiddle(step.error ?? '', 300)}`;
       waiting.push({ step: step.id, on: 'retry', what, until: iso(step.retryAt ?? 0) });
     }
     for (const { on, name, subject, owner, until } of step.status === 'parked' ? openWaits(step) : []) {

@@ -1,4 +1,5 @@
 import type { Cue, Ledger, Summary } from '../ledger/schema.ts';
+import type { Logs } from '../logs.ts';
 import type { Commit, Health, Json, Phase } from '../records.ts';
 
 /** A task at one commit, as people and the scheduler see it. */
@@ -146,6 +147,7 @@ export interface Store {
     next: number | null;
   }>;
   readonly entries: Entries;
+  readonly logs: Logs;
   readonly relay?: Relay;
   /** Records that this daemon lives, and returns all that do. Its `id` is the one the store was opened with. */
   beat(self: DaemonInfo): Promise<DaemonInfo[]>;

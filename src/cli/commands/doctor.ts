@@ -7,6 +7,7 @@ import { TEMPORARY } from '../../checkpoint/store/durable.ts';
 import { openOffline } from '../../checkpoint/store/file/offline.ts';
 import { hidePassword } from '../../checkpoint/store/postgres/url.ts';
 import { CONFIG_FILE, loadConfig } from '../../daemon/config.ts';
+import { EnvFile } from '../../daemon/environment.ts';
 import { Pool } from '../../daemon/runners/pool.ts';
 import { processLauncher } from '../../daemon/runners/process.ts';
 import { probeSandbox } from '../../tasks/agent/sandbox.ts';
@@ -31,7 +32,18 @@ const COLOURS = { ok: 'green', notice: 'yellow', problem: 'red' } as const;
 const ok = (what: string): Finding[] => [{ level: 'ok', what }];
 
 const config: Check = async ({ home }) => {
-  const { models = {}, channels = {}, timezone } = loadConfig(home);
+  new EnvFile(home).load();
+  const { models = {}, channels = {}, secrets = [], timezone } = loadConfig(home);
+  const unset = secrets.filter((name) => !process.env[name]);
+  if (unset.length > 0) {
+    return [
+      {
+        level: 'notice',
+        what: `"secrets" names what is not set here: ${unset.join(', ')}.`,
+        how: 'Check the spelling, and .env.',
+      },
+    ];
+  }
   if (!existsSync(join(home, CONFIG_FILE))) return ok(`There is no ${CONFIG_FILE}, and none is needed.`);
   return ok(
     `${count(Object.keys(models).length, 'model')}, ${count(Object.keys(channels).length, 'channel')}, time zone ${timezone}.`,

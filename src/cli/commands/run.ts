@@ -1,19 +1,20 @@
 import { pause, systemClock } from '../../base/clock.ts';
 import { messageOf } from '../../base/errors.ts';
 import type { Log } from '../../base/log.ts';
-import type { Audit } from '../../http/types.ts';
+import type { Audit, TaskView } from '../../http/types.ts';
 import { taskPath } from '../client.ts';
 import { type Connection, connect } from '../connect.ts';
 import { command, describeNeeds, fraction, type Shown } from '../describe.ts';
 import { EXIT, Failure, misuse } from '../failure.ts';
 import type { PlaceFlags } from '../flags.ts';
 import { awaitDaemon, RESTART_PATIENCE } from '../follow.ts';
+import { LOG_POLL, LogReader, logLine } from '../log-reader.ts';
 import { chooseId, create, type NewTaskFlags } from '../new-task.ts';
 import { exitCodeFor, outcomeOf } from '../outcome.ts';
 import { type Place, placeOf } from '../place.ts';
 import { Progress } from '../progress.ts';
 import { exitCodeOf, fired, interruption } from '../signals.ts';
-import { isServed, withTasks } from '../tasks.ts';
+import { isServed, tasksOf, withTasks } from '../tasks.ts';
 import { count, Terminal, tint } from '../terminal.ts';
 import { type Rest, untilRest } from '../until-rest.ts';
 
@@ -28,6 +29,7 @@ interface Run {
   place: Place;
   terminal: Terminal;
   signal: AbortSignal;
+  log: LogReader;
 }
 
 const STALE_SHOWN = 10;
@@ -116,9 +118,28 @@ async function stay(run: Run, connection: Connection, progress: Progress): Promi
     await own?.stop().catch(() => {});
     left.abort();
   });
-  const rest = await untilRest(connection, id, left.signal, (task) => progress.show(task)).finally(() =>
-    progress.end(),
-  );
+  // What a step printed comes before the news of its end. If a read fails the daemon is going, and the stream says so.
+  const read = tasksOf(connection).logs.bind(undefined, id);
+  let shown = Promise.resolve();
+  let unshown: TaskView | undefined;
+  let due = false;
+  const show = (task?: TaskView): void => {
+    unshown = task ?? unshown;
+    if (due) return;
+    due = true;
+    shown = shown.then(async () => {
+      const latest = unshown;
+      [due, unshown] = [false, undefined];
+      await run.log.catchUp(read).catch(() => {});
+      if (latest) progress.show(latest);
+    });
+  };
+  const poll = setInterval(show, LOG_POLL);
+  const rest = await untilRest(connection, id, left.signal, show).finally(async () => {
+    clearInterval(poll);
+    await shown;
+    progress.end();
+  });
   if (signal.aborted) return interrupted(run, !own);
   return rest && conclude(run, connection, rest);
 }
@@ -135,15 +156,20 @@ async function awaitRestart({ id, type, place, terminal, signal }: Run): Promise
 
 export async function run(type: string, flags: RunFlags): Promise<number> {
   const place = placeOf(flags);
+  const terminal = new Terminal(flags.json ? process.stderr : process.stdout);
+  const log = new LogReader((lines) => {
+    terminal.print(...lines.map((line) => logLine(line)));
+    return terminal.drained();
+  });
   const { id, before } = await withTasks(place, async (tasks) => {
     const { id, exists } = await chooseId(tasks, type, flags);
+    if (exists) await log.skipToLast(tasks.logs.bind(tasks, id), 0);
     return { id, before: exists ? await tasks.get(id) : undefined };
   });
   if (before && before.type !== type && !before.blocked.some(({ reason }) => reason === 'damaged')) {
     throw misuse(`The task ${id} is of type ${before.type}, not ${type}.`, 'Name that type, or choose another --id.');
   }
-  const terminal = new Terminal(flags.json ? process.stderr : process.stdout);
-  const run: Run = { id, type, before, flags, place, terminal, signal: interruption() };
+  const run: Run = { id, type, before, flags, place, terminal, log, signal: interruption() };
   const progress = new Progress(terminal, place, before);
   if (before && before.phase !== 'done')
     terminal.print([tint('bold', id), `: ${before.goal} (${fraction(before)} done)`]);

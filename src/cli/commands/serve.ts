@@ -13,6 +13,8 @@ interface ServeFlags extends PlaceFlags {
   watch?: boolean;
 }
 
+const LAST_LINES = 1000;
+
 export async function serve({ port, host, pace, lease, watch, ...flags }: ServeFlags): Promise<number> {
   const { home, databaseUrl, token } = placeOf(flags, { mayBeNew: true });
   // Before the start, since steps resume during it and a signal must drain those too.
@@ -28,5 +30,8 @@ export async function serve({ port, host, pace, lease, watch, ...flags }: ServeF
   markLoaded();
   await Promise.race([fired(signal), fired(daemon.lost)]);
   await daemon.stop();
-  return daemon.lost.aborted ? EXIT.failed : EXIT.ok;
+  const code = daemon.lost.aborted ? EXIT.failed : EXIT.ok;
+  // The last lines are not worth waiting for a reader who never comes.
+  setTimeout(() => process.exit(code), LAST_LINES);
+  return code;
 }

@@ -1,3 +1,4 @@
+import { lastLinesQuery } from '../../checkpoint/logs.ts';
 import { taskPath } from '../client.ts';
 import { table } from '../columns.ts';
 import { describeNeeds, describeRows, describeTask, relative } from '../describe.ts';
@@ -80,8 +81,9 @@ export async function status(given: string | undefined, flags: PlaceFlags & { br
     if (given === undefined) return overview(tasks, place, Boolean(flags.json));
     const task = await tasks.get(await resolveId(tasks, given, place));
     if (tasks.unanswered) new Terminal(process.stderr).print(tasks.unanswered.message, tasks.unanswered.remedy);
-    if (flags.json) terminal.json(task);
-    else terminal.print(...describeTask(task, place, Date.now()));
+    if (flags.json) return terminal.json(task);
+    const query = lastLinesQuery(task);
+    terminal.print(...describeTask(task, place, Date.now(), query && (await tasks.logs(task.id, query)).lines));
   });
   return EXIT.ok;
 }

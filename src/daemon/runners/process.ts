@@ -1,8 +1,10 @@
 // Runners as child processes.
+
 import { type ChildProcess, spawn } from 'node:child_process';
-import type { Duplex } from 'node:stream';
+import type { Duplex, Writable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { isOutOfFiles, messageOf, OUT_OF_FILES } from '../../base/errors.ts';
+import { droppedNote, type Outlet, outletTo } from '../../base/outlet.ts';
 import { openChannel } from '../../runner/channel.ts';
 import type { DaemonCalls, Launcher, Link, RunnerCalls } from '../../runner/messages.ts';
 
@@ -13,8 +15,8 @@ const OUT_OF_MEMORY = /heap out of memory|Fatal .*(out of memory|invalid size)|A
 
 export interface ProcessOptions {
   /** Takes what tasks print. */
-  stdout: { write(chunk: Buffer): unknown };
-  stderr: { write(chunk: Buffer): unknown };
+  stdout: Writable;
+  stderr: Writable;
   /** Whether steps may read the daemon's standard input. */
   stdin: boolean;
 }
@@ -30,7 +32,7 @@ function start({ stdin }: ProcessOptions): ChildProcess {
   });
 }
 
-function linkTo(child: ChildProcess, { stdout, stderr }: ProcessOptions, daemon: () => DaemonCalls | undefined): Link {
+function linkTo(child: ChildProcess, [stdout, stderr]: [Outlet, Outlet], daemon: () => DaemonCalls | undefined): Link {
   // With no handles left, there are no pipes either.
   const [, out, err, toRunner, fromRunner, lifeline] = (child.stdio ?? []) as unknown as (Duplex | undefined)[];
   for (const pipe of [toRunner, fromRunner, lifeline]) pipe?.on('error', () => {});
@@ -80,9 +82,12 @@ function linkTo(child: ChildProcess, { stdout, stderr }: ProcessOptions, daemon:
 
 /** The first runner starts at once, and so loads its modules while the daemon loads its own. */
 export function processLauncher(options: ProcessOptions): Launcher {
+  const outletOf = (stream: Writable): Outlet =>
+    outletTo(stream, (lines) => options.stderr.write(`${droppedNote(lines)}\n`));
+  const outlets: [Outlet, Outlet] = [outletOf(options.stdout), outletOf(options.stderr)];
   const prepare = (): Launcher['launch'] => {
     let serve = (): DaemonCalls | undefined => undefined;
-    const link = linkTo(start(options), options, () => serve());
+    const link = linkTo(start(options), outlets, () => serve());
     return (daemon, heard) => {
       serve = () => {
         heard();

@@ -162,6 +162,16 @@ export function createMcpServer(callApi: CallApi): McpServer {
     get('/history'),
   );
   tool(
+    'read_logs',
+    "Read what a task's steps and commands wrote, and the stacks of their failures",
+    byId.extend({
+      step: z.string().optional().describe('Only this step'),
+      ...page(100),
+      last: z.boolean().optional().describe('The last lines, in place of the first'),
+    }),
+    get('/logs'),
+  );
+  tool(
     'fork_task',
     'Start a new task from a step of one that has ended. That step and its dependents run anew, with their effects',
     byId.extend({ ...forkSchema.omit({ id: true }).shape, newId: forkSchema.shape.id }),

@@ -1,12 +1,15 @@
 // One run of a step's body, from its top until it returns, throws, parks or is aborted.
 
+import { iso } from '../../base/clock.ts';
 import { Fatal, messageOf } from '../../base/errors.ts';
+import { clip } from '../../base/text.ts';
 import type { Evidence } from '../../checkpoint/records.ts';
 import type { StepState } from '../../checkpoint/task-state.ts';
 import { keyOf } from '../evidence/home-files.ts';
 import type { Agenda } from '../plan/agenda.ts';
 import type { Unit } from '../plan/nodes.ts';
-import type { Call, TaskInUse } from './host.ts';
+import { AttemptLog } from './attempt-log.ts';
+import type { Call, Scope, TaskInUse } from './host.ts';
 import { AttemptReads } from './reads.ts';
 
 export type Ending =
@@ -38,6 +41,8 @@ export class Attempt {
   #resolve!: (ending: Ending) => void;
   #controller: AbortController | undefined;
   #reason: unknown;
+  #log: AttemptLog | undefined;
+  readonly #number: number;
   readonly #names = new Set<string>();
   readonly #heard = new Set<string>();
   readonly #calls = new Set<Call>();
@@ -49,6 +54,7 @@ export class Attempt {
     readonly unit: Unit,
     readonly step: StepState,
   ) {
+    this.#number = step.attempts;
     this.reads = new AttemptReads(task.state, step.id);
     this.beganAt = step.crashes > 0 && step.startedAt ? Date.parse(step.startedAt) : Date.now();
     this.ended = new Promise((resolve) => {
@@ -73,6 +79,26 @@ export class Attempt {
     this.#controller ??= new AbortController();
     if (this.#cutShort) this.#controller.abort(this.#reason);
     return this.#controller.signal;
+  }
+
+  /** Made on first use, so that a step which logs nothing pays nothing. */
+  get log(): AttemptLog {
+    this.#log ??= new AttemptLog(this.task.host, this.task.id, { step: this.step.id, attempt: this.#number });
+    return this.#log;
+  }
+
+  get printer(): Scope['owner']['printer'] {
+    return { id: this.task.id, print: (stream, text) => this.log.print(stream, text) };
+  }
+
+  /** A heartbeat is not worth a sync: it moves the ledger, and a crash forgets it. */
+  progress(note?: string): void {
+    const { task, step } = this;
+    if (this.over) return;
+    task.state.updatedAt = iso(task.now());
+    if (note !== undefined)
+      task.state.progress = { step: step.id, note: clip(task.host.secrets.mask(String(note)), 300) };
+    task.progressed();
   }
 
   /** One piece for each file, folder or fact: the last. */
@@ -102,6 +128,7 @@ export class Attempt {
     this.#reason = reason;
     this.#resolve(ending);
     for (const stop of this.onEnd) stop();
+    this.#log?.flush();
     // The signal's listeners are the step's code: what they throw must be blamed on it, not on the runner.
     const controller = this.#controller;
     if (controller && this.#cutShort) this.task.host.scopes.run({ owner: this }, () => controller.abort(reason));

@@ -150,7 +150,10 @@ async function perform(call: Call, run: Run): Promise<Json> {
     if (error instanceof Rejected) await settle(call, false, null, from, clip(messageOf(error), 2000));
     else if (error instanceof NotSent || error instanceof RetryAfter) {
       if (!inDoubt) await settle(call, false, null, from);
-    } else if (ifUnknown === 'ask' && !attempt.over) return parkUnknown(call, `it threw: ${messageOf(error)}`);
+    } else if (ifUnknown === 'ask' && !attempt.over) {
+      attempt.log.failure(error);
+      return parkUnknown(call, `it threw: ${messageOf(error)}`);
+    }
     throw error;
   }
   return keep(call, value, from);

@@ -1,7 +1,10 @@
 // What a task needs from the runner around it, and through that from the daemon.
+
 import type { Clock } from '../../base/clock.ts';
 import type { Log } from '../../base/log.ts';
+import type { Secrets } from '../../base/secrets.ts';
 import type { Notice } from '../../checkpoint/ledger/notice.ts';
+import type { LogEntry } from '../../checkpoint/logs.ts';
 import type { NewTask } from '../../checkpoint/new-task.ts';
 import type { Json } from '../../checkpoint/records.ts';
 import type { Disk } from '../../checkpoint/store/disk.ts';
@@ -62,6 +65,8 @@ export interface Scope {
     readonly isBody: boolean;
     /** Takes an exception or a rejection that the code left unhandled. */
     stray(error: unknown): void;
+    /** Takes what a step of the task `id` prints, and returns it masked. */
+    readonly printer?: { id: string; print(stream: 'stdout' | 'stderr', text: string): string };
   };
   call?: Call;
 }
@@ -72,6 +77,11 @@ export interface Host {
   readonly clock: Clock;
   readonly disk: Disk;
   readonly log: Log;
+  readonly secrets: Secrets;
+  /** The task whose log a person is reading on the daemon's own output, which then need not repeat it. */
+  readonly followed: string | undefined;
+  /** Adds to a task's log. The daemon has it when this returns. */
+  output(id: string, entry: LogEntry): void;
   readonly observers: readonly Observer[];
   /** By key. An effect may outlive its attempt. */
   readonly effectsUnderWay: Map<string, Promise<unknown>>;
@@ -95,4 +105,6 @@ export interface TaskInUse extends Recorder {
   progressed(): void;
   /** Keeps the task in this runner until the effect has ended or a person has settled it. */
   stayFor(effect: EffectState, ended: Promise<unknown>): void;
+  /** For a command that is being stopped. Until it has gone the task stays in this runner, and no body begins. */
+  outlast(gone: Promise<unknown>): void;
 }

@@ -1,8 +1,6 @@
 // Builds the object that a step's body is given. Its calls work when destructured.
 import { z } from 'zod';
-import { iso } from '../../base/clock.ts';
 import { Fatal } from '../../base/errors.ts';
-import type { Log } from '../../base/log.ts';
 import { clip } from '../../base/text.ts';
 import { copyOf, toJson } from '../../checkpoint/json.ts';
 import { type JournalRecord, type Json, planItemSchema } from '../../checkpoint/records.ts';
@@ -16,25 +14,8 @@ import { effect, send } from './effect.ts';
 import { exec } from './exec.ts';
 import { evidenceCalls, readFile, writeFile } from './files.ts';
 import { resultsFor } from './results.ts';
+import { logFor } from './step-log.ts';
 import { ask, sleep, waitFor } from './waits.ts';
-
-function logFor(log: Log, fields: object): Log {
-  const at =
-    (level: keyof Log): Log['info'] =>
-    (first, message) =>
-      typeof first === 'string'
-        ? log[level](fields, first)
-        : log[level]({ ...(first instanceof Error ? { err: first } : first), ...fields }, message);
-  return { debug: at('debug'), info: at('info'), warn: at('warn'), error: at('error') };
-}
-
-/** A heartbeat is not worth a sync: it moves the ledger, and a crash forgets it. */
-function progress({ task, step, over }: Attempt, note: string | undefined): void {
-  if (over) return;
-  task.state.updatedAt = iso(task.now());
-  if (note !== undefined) task.state.progress = { step: step.id, note: clip(String(note), 300) };
-  task.progressed();
-}
 
 function turnFields(agenda: Agenda, node: Node, turn: number): object {
   const earlier = (index: number): Json => {
@@ -51,7 +32,7 @@ const LAZY = {
   input: ({ task }) => copyOf(task.state.created.input),
   results: ({ agenda, unit }) => resultsFor(agenda, unit.node),
   signal: (attempt) => attempt.signal,
-  log: ({ task, step }) => logFor(task.host.log, { task: task.id, step: step.id }),
+  log: logFor,
   stale: ({ task }) => [...task.state.stale].map(([step, reason]) => ({ step, reason })),
   evidence: evidenceCalls,
 } satisfies { [Name in keyof StepContext]?: (attempt: Attempt) => StepContext[Name] };
@@ -109,7 +90,7 @@ export function contextFor(attempt: Attempt): StepContext {
     sleep: (name, duration) => sleep(attempt, name, duration),
     child: (name, type, given, options) => child(attempt, name, type, given, options?.goal) as never,
     previous: (match) => previous(attempt, match),
-    progress: (text) => progress(attempt, text),
+    progress: (text) => attempt.progress(text),
     remark: (text) => note({ t: 'remark', step: step.id, text: clip(String(text), 2000) }),
     plan: (items) => note({ t: 'plan', step: step.id, items: z.array(planItemSchema).max(1000).parse(items) }),
     show: (name, value) => note({ t: 'shown', name: String(name), result: toJson(value, `The value of "${name}"`) }),

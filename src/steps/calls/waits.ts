@@ -1,11 +1,13 @@
 // Waiting for a person, an event or a time. A wait that has ended returns what it recorded; an open one parks the step.
-import { z } from 'zod';
+
+import type { z } from 'zod';
 import { type Duration, parseDuration } from '../../base/duration.ts';
 import { Fatal } from '../../base/errors.ts';
 import { copyOf, fingerprint, toJson } from '../../checkpoint/json.ts';
 import type { Json, RecordOf } from '../../checkpoint/records.ts';
 import { blockOn, type Wait } from '../../checkpoint/task-state.ts';
 import type { WaitOptions } from '../define/context.ts';
+import { jsonSchemaOf } from '../define/json-schema.ts';
 import { DEFAULT_WITHIN, openBlock } from '../plan/blocks.ts';
 import type { Recorder } from '../plan/recorder.ts';
 import type { Attempt } from './attempt.ts';
@@ -39,11 +41,11 @@ function termsOf(attempt: Attempt, name: string, options: WaitOptions<unknown>):
   return { until, otherwise: { value: toJson(options.otherwise, `otherwise of "${name}"`) } };
 }
 
-function jsonSchemaOf(name: string, answer: z.ZodType | undefined): Json | undefined {
+function answerSchema(name: string, answer: z.ZodType | undefined): Json | undefined {
   if (answer === undefined) return undefined;
   if (typeof answer?.safeParseAsync !== 'function')
     throw new Fatal(`answer of the question "${name}" must be a zod schema`);
-  const { $schema: _dialect, ...schema } = z.toJSONSchema(answer, { io: 'input', unrepresentable: 'any' });
+  const { $schema: _dialect, ...schema } = jsonSchemaOf(answer);
   return toJson(schema, `The schema of "${name}"`);
 }
 
@@ -57,7 +59,7 @@ export function ask(
     attempt.claimName(name);
     const what = textOf(options.what, name);
     const subject = fingerprint(what);
-    const schema = jsonSchemaOf(name, options.answer);
+    const schema = answerSchema(name, options.answer);
     const asked = knownWait(attempt, name, 'question', subject);
     // An answer does not cover a file that has changed since, unless it is the task's own, fixed by hand.
     const known = attempt.reads.differsFrom(asked?.reads).every((file) => task.state.files.get(file)?.own)

@@ -58,12 +58,16 @@ export interface WaitOptions<Otherwise> {
 export interface ExecOptions {
   /** Relative to the home, which is the default. */
   cwd?: string;
-  /** The whole environment. By default the daemon's, less its own STEPLEDGER_ secrets. */
+  /** The whole environment, but for PATH, which is kept unless it is set here. By default the daemon's, less its own STEPLEDGER_ secrets. */
   env?: Record<string, string | undefined>;
   input?: string | Uint8Array;
   timeout?: Duration;
   /** Bytes kept of each stream; by default 16 MiB. A process that prints more is ended. */
   maxOutput?: number;
+  /** In place of `maxOutput`: keeps the last this many bytes of each stream, with secrets masked, however much comes. */
+  tail?: number;
+  /** Keeps its output out of the task's log. */
+  quiet?: boolean;
   /** By default, anything but exit code 0 throws. With false, it is returned. */
   check?: boolean;
 }
@@ -71,6 +75,8 @@ export interface ExecOptions {
 export type ExecResult = {
   /** Null if a signal ended it. */
   code: number | null;
+  /** That signal, such as SIGKILL. */
+  signal?: string;
   stdout: string;
   stderr: string;
   /** Set if it was ended for passing a limit. */

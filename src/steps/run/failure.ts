@@ -1,7 +1,7 @@
 // Records a failed attempt, and when the next is due.
 import { formatDuration } from '../../base/duration.ts';
 import { Fatal, isOutOfFiles, messageOf, OUT_OF_FILES } from '../../base/errors.ts';
-import { clip } from '../../base/text.ts';
+import { clipMiddle } from '../../base/text.ts';
 import type { StepState } from '../../checkpoint/task-state.ts';
 import type { StepDefinition } from '../define/definition.ts';
 import { blockUnfinishedEffects } from '../plan/blocks.ts';
@@ -19,7 +19,8 @@ export function recordFailure(
   // Handles belong to the whole process, so the step that finds none left need not be at fault.
   const uncounted = isOutOfFiles(error) || undefined;
   if (uncounted) task.host.outOfFiles();
-  const message = clip(uncounted ? `${OUT_OF_FILES} ${messageOf(error)}` : messageOf(error), 2000);
+  const said = task.host.secrets.mask(messageOf(error));
+  const message = clipMiddle(uncounted ? `${OUT_OF_FILES} ${said}` : said, 2000);
   const counted =
     step.failures < retries && isRetryable(error) ? delayAfter(error, definition, step.failures) : undefined;
   const delay = uncounted ? Math.min(60, step.attempts) * 1000 : counted;

@@ -1,5 +1,7 @@
 // A task while a runner holds it. It stays in memory only for as long as something is happening to it.
+
 import { messageOf } from '../../base/errors.ts';
+import type { Secrets } from '../../base/secrets.ts';
 import { type Pending, pendingSince, SHOWN } from '../../checkpoint/ledger/ledger-of.ts';
 import type { JournalRecord } from '../../checkpoint/records.ts';
 import type { EffectState, TaskState } from '../../checkpoint/task-state.ts';
@@ -25,6 +27,13 @@ import { Standing } from './standing.ts';
 
 const PROGRESS: ReadonlySet<JournalRecord['t']> = new Set(['started', 'done', 'checkpoint', 'effect', 'progress']);
 
+/** What explains a failure or asks for a person is shown in every view, and sent in notices. */
+function masked(record: JournalRecord, { mask }: Secrets): JournalRecord {
+  if (record.t === 'failed') return { ...record, message: mask(record.message) };
+  if (record.t === 'remark') return { ...record, text: mask(record.text) };
+  return record.t === 'blocked' && record.reason !== 'code-changed' ? { ...record, what: mask(record.what) } : record;
+}
+
 export class HeldTask implements Task {
   readonly id: string;
   readonly guard: Guard;
@@ -39,6 +48,7 @@ export class HeldTask implements Task {
   life: Life;
   /** Its `wakeWhen`s are being asked. */
   polling = false;
+  stopping: Promise<unknown> | undefined;
   /** Steps that had stalled when their runner was ended, until the task moves on: the `retry` that ended it is for them. */
   readonly hung = new Set<string>();
   readonly #staysFor = new Set<EffectState>();
@@ -81,7 +91,7 @@ export class HeldTask implements Task {
     if (record.t === 'reopened' || record.t === 'dropped') this.steps.abort(record.step, record.why);
     else if (PROGRESS.has(record.t)) this.standing.moved();
     if ((record.t === 'woke' || record.t === 'ended') && !this.steps.running.has(record.step)) this.evidence.doubt();
-    this.journal.record(record);
+    this.journal.record(masked(record, this.host.secrets));
     if (record.t === 'dropped' && this.state.phase === 'done') this.standing.resultMayDiffer = true;
     const reopened = record.t === 'reopened' && this.state.steps.get(record.step);
     if (reopened) blockUnfinishedEffects(this, reopened, 'its step was reopened');
@@ -150,6 +160,11 @@ export class HeldTask implements Task {
   stayFor(effect: EffectState, ended: Promise<unknown>): void {
     this.#staysFor.add(effect);
     void ended.then(() => this.#staysFor.delete(effect) && !this.steps.running.has(effect.step) && this.moveOn());
+  }
+
+  outlast(gone: Promise<unknown>): void {
+    this.stopping = Promise.all([this.stopping, gone]);
+    void this.use(() => gone);
   }
 
   /** For a daemon that stops: the runner is about to end, and what it had under way with it. */

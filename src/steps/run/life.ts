@@ -96,6 +96,8 @@ export interface Task extends TaskInUse {
   readonly agenda: Agenda | undefined;
   readonly journal: JournalWriter;
   readonly life: Life;
+  /** Settles once the commands that are being stopped have gone. */
+  readonly stopping: Promise<unknown> | undefined;
   readonly evidence: { readonly checking: boolean };
   /** Keeps the task in memory while `run` uses it, and then lets it go on. */
   use<T>(run: () => Promise<T> | T): Promise<T>;

@@ -1,6 +1,6 @@
 // From a request to a task's first commit. All that can be wrong with the request is found here, before anything is stored.
 import { randomBytes } from 'node:crypto';
-import { z } from 'zod';
+import type { z } from 'zod';
 import { iso } from '../../base/clock.ts';
 import { parseDuration } from '../../base/duration.ts';
 import { invalid, messageOf, Refusal } from '../../base/errors.ts';
@@ -82,7 +82,9 @@ export async function pin(host: Host, definition: TaskDefinition, request: NewTa
   } catch (error) {
     if (error instanceof Refusal) throw error;
     throw invalid(
-      error instanceof z.ZodError ? error.issues : [{ path: [], message: messageOf(error) }],
+      (error as Error)?.name === 'ZodError'
+        ? (error as z.ZodError).issues
+        : [{ path: [], message: host.secrets.mask(messageOf(error)) }],
       remedy,
       'input',
     );

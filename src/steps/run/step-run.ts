@@ -114,6 +114,7 @@ export class StepRun {
     this.#state = { kind: 'attempt', attempt };
     // If the commit fails for good, the task aborts this step.
     await task.journal.commit().catch(() => {});
+    if (task.stopping) await task.stopping;
     if (unit.settles) return this.#settle(attempt);
     const unwatch = task.state.deadline === undefined ? undefined : watchDeadline(task, unit.id);
     let ending = this.#over() ? undefined : await this.#timed(attempt);
@@ -196,8 +197,9 @@ export class StepRun {
     this.tell.finished();
   }
 
-  async #failed({ step }: Attempt, error: unknown): Promise<void> {
+  async #failed({ step, log }: Attempt, error: unknown): Promise<void> {
     const { task, unit } = this;
+    log.failure(error);
     const delay = recordFailure(task, unit.node.definition, step, error);
     if (delay !== undefined && delay <= BRIEF_BACKOFF && step.blockers === 0 && task.mayStart()) {
       const end = new AbortController();

@@ -1,6 +1,6 @@
 // The journal in sentences: who did what, when and why.
 import { iso } from '../../base/clock.ts';
-import { clip } from '../../base/text.ts';
+import { clip, clipMiddle } from '../../base/text.ts';
 import { fitsIn } from '../../checkpoint/json.ts';
 import type { Commit, JournalRecord, Json } from '../../checkpoint/records.ts';
 import type { HistoryEntry } from './schema.ts';
@@ -80,7 +80,7 @@ function sentence(record: JournalRecord): string | undefined {
     case 'ended':
       return `The wait "${record.name}" ended${record.why ? `, since ${record.why}` : ''}${brief(record.result)}`;
     case 'blocked':
-      return `Blocked (${record.reason}, ${record.id}), waiting for ${record.who} until ${iso(record.until)}: ${clip(record.what, 500)}`;
+      return `Blocked (${record.reason}, ${record.id}), waiting for ${record.who} until ${iso(record.until)}: ${clipMiddle(record.what, 500)}`;
     case 'unblocked':
       return `Block ${record.id} has ended`;
     case 'progress':

@@ -30,6 +30,21 @@ export const taskViewSchema = ledgerSchema.extend({
   details: z.record(z.string(), jsonSchema).optional(),
   /** What people answered to an outside worker's blocks. */
   answers: z.array(z.object({ step: z.string(), block: z.string(), value: jsonSchema })).optional(),
+  /** The latest 50 questions that are settled. A large answer is left out; `why` is set if nobody gave it. */
+  questions: z
+    .array(
+      z.object({
+        step: z.string(),
+        name: z.string(),
+        what: z.string(),
+        answer: jsonSchema.optional(),
+        at: z.string(),
+        by: z.string().optional(),
+        note: z.string().optional(),
+        why: z.string().optional(),
+      }),
+    )
+    .optional(),
   /** The daemon that holds it, when several share a store. */
   holder: z.string().optional(),
   /** Only in the reply to `claim`. Act only on `go`; `done` has the result; `unknown` waits for `resolve`. */

@@ -1,5 +1,6 @@
 // A task as `GET /tasks/:id` shows it.
 
+import { clip } from '../../base/text.ts';
 import { fitsIn } from '../../checkpoint/json.ts';
 import { doneEntry, ledgerOf, type Pending, SHOWN } from '../../checkpoint/ledger/ledger-of.ts';
 import type { Summary } from '../../checkpoint/ledger/schema.ts';
@@ -36,6 +37,11 @@ export function viewOf(state: TaskState, pending: Pending, outside: boolean): Ta
     plan: state.plan,
     details: state.details.size > 0 ? Object.fromEntries(state.details) : undefined,
     answers: outside ? answersOf(state) : undefined,
+    questions: state.answered?.map(({ what, result = null, ...rest }) => ({
+      ...rest,
+      what: clip(what, 1000),
+      answer: fitsIn(result, RECENT_RESULT_BYTES) ? result : undefined,
+    })),
   };
 }
 

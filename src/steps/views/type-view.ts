@@ -1,6 +1,5 @@
-import { z } from 'zod';
-import type { Json } from '../../checkpoint/records.ts';
 import type { TaskDefinition } from '../define/definition.ts';
+import { jsonSchemaOf } from '../define/json-schema.ts';
 import { versionOf } from '../plan/code-change.ts';
 import type { TypeView } from './schema.ts';
 
@@ -9,7 +8,7 @@ export function typeView(definition: TaskDefinition): TypeView {
     name: definition.name,
     description: definition.description,
     version: versionOf(definition),
-    input: z.toJSONSchema(definition.input, { io: 'input', unrepresentable: 'any' }) as Json,
+    input: jsonSchemaOf(definition.input),
     steps: definition.steps.map(({ name, kind }) => ({ name, kind })),
   };
 }

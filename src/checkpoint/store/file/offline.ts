@@ -1,4 +1,5 @@
 // A look at a home that needs no daemon and changes no file.
+
 import { join, resolve } from 'node:path';
 import { Damaged } from '../../../base/errors.ts';
 import type { Commit } from '../../records.ts';
@@ -10,6 +11,7 @@ import type { Head, Snapshot, Store } from '../store.ts';
 import { DATABASE_MARKER, refuseDatabaseHome } from './database-home.ts';
 import { ENTRIES_FILE, readEntriesFile } from './entries.ts';
 import { readLedgerFile } from './ledger-file.ts';
+import { openFileLogs } from './logs.ts';
 import { withResults } from './result-files.ts';
 import { findFolder, idOfFolder, readAgainst, scanFolder, stampOf } from './task-folder.ts';
 
@@ -21,7 +23,7 @@ interface Finding {
   how: string;
 }
 
-export interface OfflineHome extends Pick<Store, 'list' | 'read'> {
+export interface OfflineHome extends Pick<Store, 'list' | 'read' | 'logs'> {
   /** The home's tasks are in PostgreSQL: `list` and `snapshot` work, `read` throws and `examine` finds nothing. */
   readonly mirrored: boolean;
   /** What state.json holds, if it is valid. After a kill it may be behind the journal, which `read` gives. */
@@ -115,6 +117,7 @@ export function openOffline(
 
   return {
     mirrored,
+    logs: openFileLogs(disk, folderOf),
     async list(query) {
       const index = new HeadIndex();
       for (const { id, folder } of folders()) {

@@ -15,6 +15,7 @@ import { refuseDatabaseHome } from './database-home.ts';
 import { openFileEntries } from './entries.ts';
 import { FileHold } from './hold.ts';
 import { readLedgerFile } from './ledger-file.ts';
+import { openFileLogs } from './logs.ts';
 import { adoptAll, adoptFolder } from './open.ts';
 import { headOf, Publisher } from './publisher.ts';
 import { readTask, recheckDamaged } from './read.ts';
@@ -91,6 +92,10 @@ export async function openFileStore({ home, disk, clock, log, daemonId }: FileSt
 
   return {
     entries,
+    logs: openFileLogs(disk, (id) => {
+      const task = find(id);
+      return task && table.folderOf(task);
+    }),
     async create(commit, snapshot, later: Commit[] = []) {
       const id = idSchema.parse(snapshot.ledger.id);
       while (creating.has(id)) await creating.get(id)?.catch(() => {});

@@ -4,9 +4,10 @@ import tables from './migrations/001-tables.ts';
 import write from './migrations/002-write.ts';
 import claim from './migrations/003-claim.ts';
 import join from './migrations/004-join.ts';
+import logs from './migrations/005-logs.ts';
 
 /** Add to the end. A released migration never changes. */
-const MIGRATIONS = [tables, write, claim, join];
+const MIGRATIONS = [tables, write, claim, join, logs];
 
 /** The whole text is one transaction. Whoever gets the lock second finds the work done. */
 const script = (): string => `

@@ -20,6 +20,7 @@ import { hasAddress, removeAddress, writeAddress } from './home-marker.ts';
 import { takeLease } from './lease.ts';
 import { LedgerMirror } from './ledger-mirror.ts';
 import { createLister, dueTasks } from './list.ts';
+import { openLogs } from './logs.ts';
 import { migrate } from './migrate.ts';
 import { createScanner, storedSnapshot } from './read.ts';
 import { openRelay } from './relay.ts';
@@ -179,6 +180,7 @@ async function assemble(database: Database, options: PostgresStoreOptions): Prom
   const scan = createScanner(database, clock, changed);
   return {
     entries: openEntries(database, (space) => tellAll({ kind: 'entry', space })),
+    logs: openLogs(database),
     relay,
     async create(commit, snapshot, later: Commit[] = []) {
       const id = idSchema.parse(snapshot.ledger.id);
