@@ -68,10 +68,11 @@ async function childrenToKeep(store: Store, records: JournalRecord[]): Promise<s
   return [...ids];
 }
 
-function askAgain(records: JournalRecord[], { steps }: TaskState): JournalRecord[] {
+function askAgain(records: JournalRecord[], { steps }: TaskState, answered: string[]): JournalRecord[] {
   const asked = new Set(
     records.flatMap((record) => (record.t === 'wait' && record.on === 'question' ? record.step : [])),
   );
+  for (const step of answered) asked.delete(step);
   return [...asked]
     .filter((step) => steps.get(step)?.status !== 'dropped')
     .map((step) => ({ t: 'reopened', step, why: 'the fork has a new input', cause: 'evidence' }));
@@ -85,7 +86,7 @@ export async function forkJournal(
   const { commits, source } = await copies(store, from, plan);
   const copied = commits.flatMap(({ records }) => records);
   const records: JournalRecord[] = [
-    ...(plan.newInput ? askAgain(copied, source) : []),
+    ...(plan.newInput ? askAgain(copied, source, plan.answered) : []),
     ...plan.changes,
     { t: 'forked', from, at: step, children: await childrenToKeep(store, copied), blocks: source.blockCount },
   ];

@@ -16,6 +16,7 @@ const shared = z.strictObject({
   timeout: duration,
   verify: callable,
   ifStale: z.enum(['redo', 'ask', 'keep']),
+  keepAnswers: z.boolean(),
   summary: z.union([z.string(), callable]),
   when: callable,
   wakeWhen: callable,

@@ -40,6 +40,8 @@ export interface StepOptions<Input, Result, Undoing = UndoContext<Input, Record<
   /** True if the finished step still holds, else the reason why not. */
   verify?: (step: { result: Result; input: Input; home: string }) => boolean | string | Promise<boolean | string>;
   ifStale?: 'redo' | 'ask' | 'keep';
+  /** Its answers allow nothing beyond what it has itself done, so a fork with a new input need not ask them again. */
+  keepAnswers?: boolean;
   /** Takes the step back, as the step `undo:<step>`, with this step's `retries`, `backoff` and `timeout`. */
   undo?: (context: Undoing) => unknown;
   summary?: string | ((result: Result) => string);

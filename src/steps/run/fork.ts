@@ -32,6 +32,8 @@ export interface ForkPlan {
   /** The steps whose records are not copied. */
   anew: string[];
   newInput: boolean;
+  /** The finished steps that a new input does not make ask again. */
+  answered: string[];
   /** These follow the copies. */
   changes: JournalRecord[];
   cue: Cue;
@@ -134,6 +136,7 @@ export async function planFork(
     created,
     anew: [...anew],
     newInput,
+    answered: copied.flatMap((each) => (agenda.find(each.id)?.node.definition.keepAnswers ? each.id : [])),
     changes: [
       ...[...undoneSteps(source), ...lists].filter((change) => !anew.has(change.step)),
       ...overwritten(state, anew),

@@ -87,6 +87,7 @@ export function agent(options: AgentOptions = {}): TaskType<z.input<typeof input
       start: START,
       max: 1_000_000,
       ifStale: 'keep',
+      keepAnswers: true,
       summary: (result) => describeTurn(result).replace(/\s+/g, ' ').slice(0, 160),
     },
     async (context) => (await import('./turn.ts')).runTurn(context, { type, tools, instructions, sandbox, sandboxed }),

@@ -57,6 +57,8 @@ export type State = {
   toldAt?: number[];
   /** How many `message` events the model has been given. */
   heard?: number;
+  /** In a fork, from its first turn on: when it was made. */
+  forkedAt?: string;
   /** Whether the history has a warning about the model's server. */
   warned?: boolean;
   /** The first round that is still sent whole. */

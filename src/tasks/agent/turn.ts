@@ -3,6 +3,7 @@ import { estimateMessages } from '../../steps/define/model-port.ts';
 import { countFailures, holdForBudget, holdIfStuck, limitsOf, spend } from './budget.ts';
 import { messagesOf } from './context/messages.ts';
 import { windowTokens } from './context/window.ts';
+import { inherit } from './fork.ts';
 import { remarkOnce } from './model-call.ts';
 import { composeRequest, needsReminder, systemPrompt } from './prompt.ts';
 import { consult } from './recovery.ts';
@@ -57,7 +58,8 @@ function offered({ input }: Context, tools: readonly Tool[]): Tool[] {
   return tools.filter(({ name }) => wanted(name) && (name !== 'delegate' || input.depth > 0));
 }
 
-export async function runTurn(context: Context, setup: Setup): Promise<{ again: State } | { done: Conclusion }> {
+export async function runTurn(given: Context, setup: Setup): Promise<{ again: State } | { done: Conclusion }> {
+  const { context, news } = await inherit(given);
   const { state } = context;
   const turn = await begin(context, setup);
   const { tools: more, troubles, listed } = await mcpTools(turn);
@@ -68,7 +70,7 @@ export async function runTurn(context: Context, setup: Setup): Promise<{ again: 
       ? await context.checkpoint('system', () => systemPrompt(turn, tools, setup.instructions))
       : (context.earlier(1).system ?? '');
 
-  const { told: advice, ...counts } = await holdIfStuck(turn);
+  const { told: advice = news, ...counts } = await holdIfStuck(turn);
   await holdForBudget(turn);
 
   // The model comes before any evidence: a checkpoint is run again when evidence recorded before it has changed.
@@ -110,6 +112,7 @@ export async function runTurn(context: Context, setup: Setup): Promise<{ again: 
       ...(listed ? { mcpAt: context.turn, mcp: listed } : { mcpAt: state.mcpAt }),
       digestsAt: [...new Set(window.digests.map((digest) => digest.turn))],
       toldAt: told ? [...(state.toldAt ?? []), context.turn].slice(-MOST_TOLD) : state.toldAt,
+      forkedAt: state.forkedAt,
       heard: turn.heard || undefined,
       warned: state.warned || Boolean(warning) || undefined,
       from: window.from,

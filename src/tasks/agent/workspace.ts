@@ -4,7 +4,7 @@ import { join, posix, relative, resolve, sep } from 'node:path';
 import { within } from '../../base/paths.ts';
 import type { StepContext } from '../../steps/define/context.ts';
 import { MATERIALS, MEMORY, RECORDS } from './places.ts';
-import { Repository } from './repository.ts';
+import { Repository } from './repository/index.ts';
 
 export const LARGEST_FILE = 50 * 1024 * 1024;
 
@@ -25,12 +25,12 @@ export class Workspace {
   ) {}
 
   static async open(context: StepContext<unknown, unknown>, repo: string | undefined): Promise<Workspace> {
-    const { home, id, repos } = context;
+    const { home, id } = context;
     const folder = `out/${id}`;
     await mkdir(join(home, folder, RECORDS, 'outputs'), { recursive: true });
     const materials = await realpath(join(home, MATERIALS)).catch(() => join(home, MATERIALS));
     const root = await realpath(join(home, folder));
-    const repository = repo === undefined ? undefined : await Repository.open(context, root, () => repos.get(repo));
+    const repository = await Repository.open(context, root, repo);
     return new Workspace(home, folder, root, repository?.facts.hasMaterials ? undefined : materials, repository);
   }
 
