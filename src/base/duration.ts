@@ -30,6 +30,12 @@ export function parseDuration(duration: Duration): number {
   return Math.round(ms);
 }
 
+/** For a time to wait, which is often a moment less the present. One that has passed is 0. */
+export function timeLeft(duration: Duration): number {
+  const size = typeof duration === 'number' ? -duration : read(/^\s*-(\S+)\s*$/.exec(duration)?.[1] ?? '');
+  return size >= 0 && Number.isFinite(size) ? 0 : parseDuration(duration);
+}
+
 /** The two largest units, for people: `1h30m`. */
 export function formatDuration(ms: number): string {
   let left = Math.max(0, Math.round(ms));

@@ -1,4 +1,4 @@
-import { type Duration, parseDuration } from './duration.ts';
+import { type Duration, timeLeft } from './duration.ts';
 
 /** A library in the home may throw these from its own copy of stepledger, of any release, so a class is known by its name. */
 class KnownByName extends Error {
@@ -41,7 +41,7 @@ export class RetryAfter extends KnownByName {
 
   constructor(delay: Duration, message?: string, options?: ErrorOptions) {
     super(message ?? `Asked to try again after ${typeof delay === 'number' ? `${delay}ms` : delay}`, options);
-    this.ms = parseDuration(delay);
+    this.ms = timeLeft(delay);
   }
 }
 

@@ -212,6 +212,8 @@ export const recordSchema = z.discriminatedUnion('t', [
     what: text,
     until: z.number(),
     schema: jsonSchema.optional(),
+    /** What an answer must surely fit. `schema` is for people and forms, and may be stricter than the step's own. */
+    accepts: jsonSchema.optional(),
     /** The hash of the new payload, or of the edited file. */
     found: maybeText,
   }),

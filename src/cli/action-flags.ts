@@ -3,7 +3,7 @@ import { InvalidArgumentError, Option } from 'commander';
 import { z } from 'zod';
 import type { Json } from '../checkpoint/records.ts';
 import { ACTIONS, type ActionName } from '../steps/views/action-table.ts';
-import { json, truth } from './flags.ts';
+import { exactJson, json, truth } from './flags.ts';
 
 /** Keeps a parsed value from commander, which turns a null into an empty string. */
 interface Given {
@@ -13,8 +13,9 @@ interface Given {
 /** `--value yes` is the text "yes". What starts like an object or a list was meant as JSON, so a slip in it is refused. */
 function jsonOrText(text: string): Json {
   try {
-    return JSON.parse(text);
-  } catch {
+    return exactJson(text);
+  } catch (error) {
+    if (error instanceof InvalidArgumentError) throw error;
     if (!/^\s*[[{]/.test(text)) return text;
     throw new InvalidArgumentError(
       `It starts like JSON but does not parse. Put JSON in single quotes, like '{"amount":40}', or text in both kinds: '"[draft]"'.`,

@@ -25,7 +25,9 @@ export class Unreachable extends Failure {
 }
 
 interface Asking {
+  /** Bytes are sent as they are, and anything else as JSON. */
   body?: unknown;
+  ifMatch?: string;
   accept?: string;
   signal?: AbortSignal;
   /** Milliseconds of silence to put up with; 0 for any. */
@@ -80,6 +82,16 @@ export class Client {
     return readText(response).catch((error) => Promise.reject(this.#unreachable(method, error)));
   }
 
+  /** The reply's bytes, as they come. */
+  async *bytes(path: string): AsyncGenerator<Buffer> {
+    const response = await this.#send('GET', path, { accept: '*/*' });
+    try {
+      yield* response;
+    } catch (error) {
+      throw this.#unreachable('GET', error);
+    }
+  }
+
   /** Every item of a paged list, up to `limit`. */
   async all<Item>(path: string, field: string, query: Query = {}, limit = Number.POSITIVE_INFINITY): Promise<Item[]> {
     const { items } = await gather<Item>(limit, undefined, async (page) => {
@@ -113,16 +125,18 @@ export class Client {
   async #send(method: string, path: string, asking: Asking): Promise<IncomingMessage> {
     const { body, accept = 'application/json', signal, patience = method === 'GET' ? 30_000 : 600_000 } = asking;
     const { request } = await (this.url.startsWith('https:') ? import('node:https') : import('node:http'));
+    const raw = body instanceof Uint8Array;
     const headers = {
       accept,
-      ...(body !== undefined && { 'content-type': 'application/json' }),
+      ...(body !== undefined && { 'content-type': raw ? 'application/octet-stream' : 'application/json' }),
+      ...(asking.ifMatch !== undefined && { 'if-match': asking.ifMatch }),
       ...(this.token && { authorization: `Bearer ${this.token}` }),
     };
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       const sending = request(this.url + path, { method, headers, signal, agent: false, timeout: patience }, resolve);
       sending.on('timeout', () => sending.destroy(new Error(`it was silent for ${patience / 1000}s`)));
       sending.on('error', (error) => reject(this.#unreachable(method, error)));
-      sending.end(body === undefined ? undefined : JSON.stringify(body));
+      sending.end(body === undefined || raw ? body : JSON.stringify(body));
     });
     const status = response.statusCode ?? 0;
     if (status < 300 || status === asking.alsoFine) return response;

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseDuration } from '../base/duration.ts';
 import { messageOf } from '../base/errors.ts';
+import { inexact } from '../base/exact-json.ts';
 import type { Json } from '../checkpoint/records.ts';
 
 /** Where the tasks are, and how to print them. */
@@ -67,11 +68,19 @@ export function truth(text: string): boolean {
   throw new InvalidArgumentError('Give true or false.');
 }
 
+export function exactJson(text: string): Json {
+  const value = JSON.parse(text);
+  const refusal = inexact(text, 'value');
+  if (refusal) throw new InvalidArgumentError(`${refusal.message}. ${refusal.remedy}`);
+  return value;
+}
+
 /** JSON, or `@file` for a file that holds it. */
 export function json(text: string): Json {
   try {
-    return JSON.parse(text.startsWith('@') ? readFileSync(text.slice(1), 'utf8') : text);
+    return exactJson(text.startsWith('@') ? readFileSync(text.slice(1), 'utf8') : text);
   } catch (error) {
+    if (error instanceof InvalidArgumentError) throw error;
     throw new InvalidArgumentError(
       `${messageOf(error)}. Give JSON in single quotes, like '{"folder":"notes"}', or @ and the name of a JSON file.`,
     );

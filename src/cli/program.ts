@@ -42,6 +42,18 @@ const withNewTask = (command: Command): Command =>
     .option('--deadline <duration>', 'Fail if it has not ended this long after its start', duration)
     .addOption(tagFlag('Words to find it by'));
 
+const withFilters = (command: Command): Command =>
+  command
+    .option('--phase <phases>', `Only these: ${phaseSchema.options.join(', ')}`, oneOrMore(phaseSchema.options))
+    .option('--health <flags>', `Only these: ${healthSchema.options.join(', ')}`, oneOrMore(healthSchema.options))
+    .option('--type <type>', 'Only this type')
+    .option('--schedule <name>', "Only this schedule's runs")
+    .addOption(tagFlag('Only those with all of these tags'))
+    .option('--search <words>', 'Only those with all of these in their id or goal')
+    .option('--parent <id>', "Only this task's children")
+    .option('--prefix <text>', 'Only ids that start with this')
+    .option('--attention', 'Only what needs a person');
+
 function declareRunning(program: Command, declare: Declare): void {
   program.commandsGroup('Run tasks:');
   declare(program, 'init [dir]', 'Make a home with a working example', ['init my-home'], async (dir, flags) =>
@@ -111,8 +123,11 @@ function declareSchedules(program: Command, declare: Declare): void {
     .requiredOption('--type <type>', 'The type of task to start (required)')
     .option('--timezone <zone>', "An IANA time zone (default: the config's)")
     .addOption(new Option('--catch-up <rule>', 'Which missed slots still run').choices(['latest', 'none', 'all']))
-    .addOption(new Option('--overlap <rule>', 'If the last run is still working').choices(['skip', 'queue', 'allow']))
+    .addOption(new Option('--overlap <rule>', 'If the last run is still under way').choices(['skip', 'queue', 'allow']))
     .option('--paused', 'Start no runs yet');
+  add('run <name>', 'Start a run now, and print its id', 'schedule run friday', async (name, flags) =>
+    (await import('./commands/start.ts')).runSchedule(name, flags),
+  );
   add('pause <name>', 'Start no more runs', 'schedule pause friday', async (name, flags) =>
     (await load()).setPaused(name, true, flags),
   );
@@ -129,15 +144,11 @@ function declareLooking(program: Command, declare: Declare): void {
   const add = (usage: string, summary: string, examples: string[], run: Run): Command =>
     withPlace(declare(program, usage, summary, examples, run));
 
-  add('list', 'List tasks, newest first', ['list --phase blocked,failed'], async (flags) =>
-    (await import('./commands/list.ts')).list(flags),
+  withFilters(
+    add('list', 'List tasks, newest first', ['list --phase blocked,failed'], async (flags) =>
+      (await import('./commands/list.ts')).list(flags),
+    ),
   )
-    .option('--phase <phases>', `Only these: ${phaseSchema.options.join(', ')}`, oneOrMore(phaseSchema.options))
-    .option('--health <flags>', `Only these: ${healthSchema.options.join(', ')}`, oneOrMore(healthSchema.options))
-    .option('--type <type>', 'Only this type')
-    .option('--schedule <name>', "Only this schedule's runs")
-    .addOption(tagFlag('Only those with all of these tags'))
-    .option('--search <words>', 'Only those with all of these in their id or goal')
     .option('--limit <number>', 'How many', wholeNumber(1, 1_000_000), 50)
     .option('--cursor <cursor>', 'Go on from an earlier page');
   add('status [id]', 'Show where a task stands, or the whole home', ['status', 'status week-44'], async (id, flags) =>
@@ -178,6 +189,7 @@ function declareActions(program: Command, declare: Declare): void {
       withPlace(command);
     }
     if (worker) continue;
+    declareBulk(program, declare);
     withPlace(
       declare(
         program,
@@ -194,6 +206,44 @@ function declareActions(program: Command, declare: Declare): void {
       ),
     );
   }
+}
+
+function declareBulk(program: Command, declare: Declare): void {
+  const summary = 'Cancel, retry, pause, resume or delete every task that matches';
+  const examples = ['bulk retry --phase failed --tag nightly --dry-run'];
+  const run: Run = async (action, flags) => (await import('./commands/bulk.ts')).bulk(action, flags);
+  withPlace(withFilters(declare(program, 'bulk <action>', summary, examples, run)))
+    .option('--dry-run', 'Only say what matches')
+    .option('--by <text>', 'Who is acting, for the history')
+    .option('--note <text>', 'Why, for the history');
+}
+
+function declareFiles(program: Command, declare: Declare): void {
+  const load = () => import('./commands/files.ts');
+  const putExample = 'files put notes/monday.md ./monday.md';
+  const files = declare(program, 'files', "Read and write materials/, or a task's out/<id>/", [
+    putExample,
+    'files list',
+  ]);
+  const add = (usage: string, summary: string, example: string, run: Run): Command =>
+    withPlace(declare(files, usage, summary, [example], run));
+  const ofTask = ['--task <id>', "This task's out/<id>/, in place of materials/"] as const;
+  const ifMatch = ['--if-match <sha256>', 'Only if the file still has this hash'] as const;
+
+  add('list', 'List the files', 'files list --task week-44', async (flags) => (await load()).list(flags)).option(
+    ...ofTask,
+  );
+  add('get <path>', 'Print a file', 'files get report.md --task week-44', async (path, flags) =>
+    (await load()).get(path, flags),
+  ).option(...ofTask);
+  add('put <path> [source]', 'Write a file, from another or from stdin', putExample, async (path, source, flags) =>
+    (await load()).put(path, source, flags),
+  )
+    .option(...ofTask)
+    .option(...ifMatch);
+  add('delete <path>', 'Delete a file of materials/', 'files delete notes/monday.md', async (path, flags) =>
+    (await load()).remove(path, flags),
+  ).option(...ifMatch);
 }
 
 function declareUpkeep(program: Command, declare: Declare): void {
@@ -246,7 +296,7 @@ export function buildProgram(setExitCode: (code: number) => void): Command {
       .addHelpText('after', `\nExample${examples.length > 1 ? 's' : ''}:\n${lines}`);
     return run ? command.action(async (...given) => setExitCode(await run(...given))) : command;
   };
-  for (const add of [declareRunning, declareSchedules, declareLooking, declareActions, declareUpkeep]) {
+  for (const add of [declareRunning, declareSchedules, declareLooking, declareActions, declareUpkeep, declareFiles]) {
     add(program, declare);
   }
   return program;

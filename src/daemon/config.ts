@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import type { ParseError } from 'jsonc-parser';
 import { z } from 'zod';
 import { codeOf, messageOf } from '../base/errors.ts';
+import { inexact } from '../base/exact-json.ts';
 import { channelsConfigSchema } from '../channels/config.ts';
 import { notifyConfigSchema } from '../channels/notices/config.ts';
 import { mcpConfigSchema } from '../mcp/config.ts';
@@ -61,8 +62,9 @@ function readConfigFile(file: string): unknown {
     if (codeOf(error) === 'ENOENT') return {};
     throw new Error(`Cannot read ${file}: ${messageOf(error)}. Make it a file that this user can read.`);
   }
+  let config: unknown;
   try {
-    return text.trim() ? JSON.parse(text) : {};
+    config = text.trim() ? JSON.parse(text) : {};
   } catch {
     const lines = text.slice(0, mistakeAt(text)).split('\n');
     throw new Error(
@@ -70,6 +72,9 @@ function readConfigFile(file: string): unknown {
         'Correct it: JSON needs double quotes, and allows no comments and no comma after the last item.',
     );
   }
+  const refusal = inexact(text);
+  if (refusal) throw new Error(`${file}: ${refusal.message}. ${refusal.remedy}`);
+  return config;
 }
 
 /** Where the first mistake is. V8 often gives no position, and quotes the text instead. */

@@ -1,13 +1,10 @@
-import { invalid, messageOf, Refusal } from '../base/errors.ts';
+import { messageOf, Refusal } from '../base/errors.ts';
+import { inexact } from '../base/exact-json.ts';
 
 export const BODY_LIMIT = 1024 * 1024;
 const DEPTH_LIMIT = 64;
 
-function checkValue(value: unknown, path: string[]): void {
-  // JSON.parse makes 1e999 Infinity, which would be stored as null.
-  if (typeof value === 'number' && !Number.isFinite(value)) {
-    throw invalid([{ path, message: 'The number is too large' }], 'Send it as a string.');
-  }
+function checkDepth(value: unknown, path: string[]): void {
   if (typeof value !== 'object' || value === null) return;
   if (path.length >= DEPTH_LIMIT) {
     throw new Refusal(
@@ -18,7 +15,7 @@ function checkValue(value: unknown, path: string[]): void {
   }
   for (const [key, inner] of Object.entries(value)) {
     path.push(key);
-    checkValue(inner, path);
+    checkDepth(inner, path);
     path.pop();
   }
 }
@@ -26,8 +23,9 @@ function checkValue(value: unknown, path: string[]): void {
 /** Every body is JSON, whatever its content type says, so that `curl -d` works. */
 export function parseBody(bytes: Uint8Array): unknown {
   let value: unknown;
+  let text: string;
   try {
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
     value = text.trim() ? JSON.parse(text) : {};
   } catch (error) {
     throw new Refusal(
@@ -36,6 +34,8 @@ export function parseBody(bytes: Uint8Array): unknown {
       `Send JSON in UTF-8. In a shell, put it in single quotes: -d '{"type":"weekly-report"}'`,
     );
   }
-  checkValue(value, []);
+  checkDepth(value, []);
+  const refusal = inexact(text);
+  if (refusal) throw refusal;
   return value;
 }

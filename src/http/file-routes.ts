@@ -1,14 +1,20 @@
-// What a task delivered. Its content may come from anywhere, so it is served as a stranger to the API.
-import { readdir, realpath, stat } from 'node:fs/promises';
-import { join, posix } from 'node:path';
+// What tasks read and deliver. Its content may come from anywhere, so it is served as a stranger to the API.
+import { realpath } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { Refusal } from '../base/errors.ts';
-import { within } from '../base/paths.ts';
+import { realPath } from '../base/paths.ts';
+import { sha256 } from '../checkpoint/json.ts';
+import { deleteFile, filePathSchema, putFile, type Target } from './files/change.ts';
+import { etagOf } from './files/etag.ts';
+import { findBelow, listFiles } from './files/find.ts';
+import { preconditionHeaders } from './preconditions.ts';
 import { pageQuery, type Route, route } from './route.ts';
 import { sendFile } from './send-file.ts';
 import { taskParams } from './task-routes.ts';
 import type { Tasks } from './tasks.ts';
-import { type FileEntry, type FilePage, filePageSchema } from './types.ts';
+import { type FileEntry, fileEntrySchema, filePageSchema } from './types.ts';
 
 /** `sandbox` gives a document an origin of its own, and no scripts or forms. Nothing loads from elsewhere. */
 const SANDBOX =
@@ -21,81 +27,139 @@ const headersFor = (type: string): Record<string, string> => ({
   ...(/^(image\/|text\/css)/.test(type) && { 'cross-origin-resource-policy': 'cross-origin' }),
 });
 
-/** The real path and facts of `path`, if it exists and leads to `root` or below. */
-async function findBelow(root: string, path: string) {
-  const stats = await stat(join(root, path)).catch(() => undefined);
-  const real = stats && within(root, join(root, path));
-  return stats && real ? { real, stats } : undefined;
+const page = pageQuery(1000, 10_000);
+const listing = { description: 'A page of files, in the order of their paths', json: filePageSchema };
+const lists = { method: 'GET', query: z.strictObject(page), answers: { 200: listing } } as const;
+const gets = {
+  method: 'GET',
+  query: z.object(page),
+  answers: { 200: { ...listing, description: 'The file, or the files in the folder', media: '*/*' } },
+} as const;
+const puts = {
+  method: 'PUT',
+  raw: true,
+  headers: preconditionHeaders,
+  answers: {
+    200: { description: 'It is replaced', json: fileEntrySchema },
+    201: { description: 'It is new', json: fileEntrySchema },
+  },
+} as const;
+const anyPath = z.string().describe('It may contain slashes');
+
+interface Wanted {
+  root: string | undefined;
+  path: string;
+  /** The folder as messages show it, and the route that lists it. */
+  shown: [folder: string, route: string];
 }
 
-/** In the order of their paths, from after `cursor`. Links to folders are not followed, since they can form a ring. */
-async function* filesBelow(root: string, folder: string, cursor: string): AsyncGenerator<FileEntry> {
-  const entries = await readdir(join(root, folder), { withFileTypes: true }).catch(() => []);
-  const paths = entries.map((entry) => posix.join(folder, entry.name) + (entry.isDirectory() ? '/' : '')).sort();
-  for (const path of paths) {
-    if (path.endsWith('/')) {
-      if (path > cursor || cursor.startsWith(path)) yield* filesBelow(root, path, cursor);
-    } else if (path > cursor) {
-      const stats = (await findBelow(root, path))?.stats;
-      if (stats?.isFile()) yield { path, size: stats.size, modifiedAt: stats.mtime.toISOString() };
-    }
-  }
+async function get({ root, path, shown }: Wanted, query: Parameters<typeof listFiles>[2], reply: FastifyReply) {
+  const found = root ? await findBelow(root, path) : undefined;
+  const etag = found?.stats.isFile() && (await etagOf(found.real));
+  if (found && etag) return sendFile(reply, found.real, etag, headersFor);
+  if (root && found?.stats.isDirectory()) return listFiles(root, found.real.slice(root.length + 1), query);
+  const message = `There is no file ${JSON.stringify(path.slice(0, 200))} inside ${shown[0]}`;
+  throw new Refusal(404, message, `GET ${shown[1]} lists what is there.`);
 }
 
-async function listFiles(root: string, folder: string, page: { limit: number; cursor?: string }): Promise<FilePage> {
-  const files: FileEntry[] = [];
-  for await (const file of filesBelow(root, folder, page.cursor ?? '')) {
-    if (files.length === page.limit) return { files, cursor: files.at(-1)?.path ?? null };
-    files.push(file);
-  }
-  return { files, cursor: null };
+async function put(target: Target, body: unknown, reply: FastifyReply): Promise<FileEntry> {
+  const bytes = body instanceof Uint8Array ? body : new Uint8Array();
+  reply.code((await putFile(target, bytes)) ? 201 : 200).header('etag', `"${sha256(bytes)}"`);
+  const modified = (await findBelow(target.root, target.path))?.stats.mtime ?? new Date();
+  return { path: target.path, size: bytes.length, modifiedAt: modified.toISOString() };
 }
 
 export function fileRoutes(engine: Tasks, home: string): Route[] {
-  /** out/ may be a link to another disk. out/<id> may not: it would open up whatever it leads to. */
+  /** materials/ and out/ may be links to another disk. */
+  const folder = async (name: string): Promise<string> =>
+    realpath(join(home, name)).catch(async () => join(await realpath(home), name));
+
+  /** out/<id> may not be a link: it would open up whatever it leads to. */
   async function rootOf(id: string): Promise<string | undefined> {
-    const out = join(home, 'out');
-    const root = join(await realpath(out).catch(() => out), id);
+    const root = join(await folder('out'), id);
     if ((await findBelow(root, ''))?.real === root) return root;
     // Files outlive their task, so the task is looked up only to tell "none yet" from "no such task".
     await engine.get(id);
-    return undefined;
+    return realPath(root) === root ? root : undefined;
   }
 
-  const page = pageQuery(1000, 10_000);
-  const listing = { description: 'A page of files, in the order of their paths', json: filePageSchema };
+  const material = async (path: string, headers: Target['headers']): Promise<Target> => ({
+    root: await folder('materials'),
+    path,
+    shown: `materials/${path}`,
+    headers,
+  });
+
   return [
     route({
-      method: 'GET',
+      ...lists,
       path: '/tasks/:id/files',
       name: 'listFiles',
       summary: 'List the files in out/<id>/',
       params: taskParams,
-      query: z.strictObject(page),
-      answers: { 200: listing },
       async handle({ params, query }) {
         const root = await rootOf(params.id);
         return root ? listFiles(root, '', query) : { files: [], cursor: null };
       },
     }),
     route({
-      method: 'GET',
+      ...gets,
       path: '/tasks/:id/files/*',
       name: 'getFile',
       summary: 'Get a file in out/<id>/, or list a folder there',
-      params: taskParams.extend({ path: z.string().describe('Below out/<id>/; it may contain slashes') }),
-      query: z.object(page),
-      answers: { 200: { ...listing, description: 'The file, or the files in the folder', media: '*/*' } },
-      async handle({ params: { id, path }, query, reply }) {
+      params: taskParams.extend({ path: anyPath }),
+      handle: async ({ params: { id, path }, query, reply }) =>
+        get({ root: await rootOf(id), path, shown: [`out/${id}/`, `/tasks/${id}/files`] }, query, reply),
+    }),
+    route({
+      ...puts,
+      path: '/tasks/:id/files/*',
+      name: 'putFile',
+      summary: 'Write a file in out/<id>/',
+      params: taskParams.extend({ path: filePathSchema }),
+      async handle({ params: { id, path }, body, request: { headers }, reply }) {
         const root = await rootOf(id);
-        const found = root ? await findBelow(root, path) : undefined;
-        if (found?.stats.isFile()) return sendFile(reply, found.real, headersFor);
-        if (root && found?.stats.isDirectory()) return listFiles(root, found.real.slice(root.length + 1), query);
-        throw new Refusal(
-          404,
-          `There is no file ${JSON.stringify(path.slice(0, 200))} inside out/${id}/`,
-          `GET /tasks/${id}/files lists what is there.`,
-        );
+        if (!root)
+          throw new Refusal(409, `out/${id} is a link, and nothing is written through it`, 'Make it a folder.');
+        return put({ root, path, shown: `out/${id}/${path}`, headers }, body, reply);
+      },
+    }),
+    route({
+      ...lists,
+      path: '/materials',
+      name: 'listMaterials',
+      summary: 'List the files in materials/',
+      handle: async ({ query }) => listFiles(await folder('materials'), '', query),
+    }),
+    route({
+      ...gets,
+      path: '/materials/*',
+      name: 'getMaterial',
+      summary: 'Get a file in materials/, or list a folder there',
+      params: z.object({ path: anyPath }),
+      handle: async ({ params: { path }, query, reply }) =>
+        get({ root: await folder('materials'), path, shown: ['materials/', '/materials'] }, query, reply),
+    }),
+    route({
+      ...puts,
+      path: '/materials/*',
+      name: 'putMaterial',
+      summary: 'Write a file in materials/',
+      params: z.object({ path: filePathSchema }),
+      handle: async ({ params, body, request, reply }) =>
+        put(await material(params.path, request.headers), body, reply),
+    }),
+    route({
+      method: 'DELETE',
+      path: '/materials/*',
+      name: 'deleteMaterial',
+      summary: 'Delete a file in materials/',
+      params: z.object({ path: filePathSchema }),
+      headers: preconditionHeaders,
+      answers: { 204: { description: 'It is deleted' } },
+      async handle({ params, request, reply }) {
+        await deleteFile(await material(params.path, request.headers));
+        return reply.code(204).send();
       },
     }),
   ];

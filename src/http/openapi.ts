@@ -9,7 +9,7 @@ import { problemSchema } from './types.ts';
 
 interface Document {
   components: { schemas: Record<string, object> };
-  paths: Record<string, Record<string, { operationId: string; requestBody: { required: boolean } }>>;
+  paths: Record<string, Record<string, { operationId: string; requestBody: { required: boolean; content: object } }>>;
 }
 
 function responseOf({ description, json, media }: Answer): object {
@@ -21,7 +21,7 @@ function responseOf({ description, json, media }: Answer): object {
   return { description, content };
 }
 
-function schemaOf({ name, summary, open, params, query, headers, body, answers }: Operation): FastifySchema {
+function schemaOf({ name, summary, open, raw, params, query, headers, body, answers }: Operation): FastifySchema {
   const response = {
     ...Object.fromEntries(Object.entries(answers).map(([status, answer]) => [status, responseOf(answer)])),
     default: {
@@ -29,7 +29,10 @@ function schemaOf({ name, summary, open, params, query, headers, body, answers }
       content: { 'application/problem+json': { schema: problemSchema } },
     },
   };
-  const parts = Object.entries({ params, querystring: query, headers, body }).filter(([, schema]) => schema);
+  const bytes = raw && z.string().meta({ format: 'binary' });
+  const parts = Object.entries({ params, querystring: query, headers, body: bytes || body }).filter(
+    ([, schema]) => schema,
+  );
   return { operationId: name, summary, security: open ? [] : undefined, response, ...Object.fromEntries(parts) };
 }
 
@@ -76,7 +79,9 @@ export async function describeApi(operations: readonly Operation[], needsToken: 
   for (const name of ['TaskInput', 'ProblemInput']) delete document.components.schemas[name];
   // The plugin says that every body is required, but here an empty one is `{}`.
   for (const { operationId, requestBody } of Object.values(document.paths).flatMap((path) => Object.values(path))) {
-    if (operations.find(({ name }) => name === operationId)?.body?.safeParse({}).success) requestBody.required = false;
+    const { body, raw } = operations.find(({ name }) => name === operationId) ?? {};
+    if (body?.safeParse({}).success) requestBody.required = false;
+    if (raw) requestBody.content = { 'application/octet-stream': Object.values(requestBody.content)[0] };
   }
   return document;
 }

@@ -10,7 +10,7 @@ export function problemOf({ status, message, remedy, details }: Refusal): Proble
   return { type: 'about:blank', title: STATUS_CODES[status] ?? 'Error', status, detail: message, remedy, ...details };
 }
 
-export function refusalOf(error: unknown, log: Log): Refusal {
+export function refusalOf(error: unknown, log: Log, upload = false): Refusal {
   if (error instanceof Refusal) return error;
   if (error instanceof StoreUnavailable) {
     return new Refusal(503, error.message, 'Send the request again once GET /health says ok.');
@@ -21,6 +21,8 @@ export function refusalOf(error: unknown, log: Log): Refusal {
   }
   const { code, statusCode = 500, message = '' } = (error ?? {}) as { code?: string; statusCode?: number } & Error;
   if (code === 'FST_ERR_CTP_BODY_TOO_LARGE') {
+    if (upload)
+      return new Refusal(413, 'The file is over the limit of 50 MiB', 'Copy it into the home by other means.');
     return new Refusal(413, 'The body is over the limit of 1 MiB', 'Put large data in a file, and send its path.');
   }
   if (code === 'FST_ERR_BAD_URL') {

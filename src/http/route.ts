@@ -27,6 +27,8 @@ export interface Route<Params extends z.ZodObject = z.ZodObject, Query extends z
   summary: string;
   /** Served without the token. */
   open?: boolean;
+  /** Its body is a file's bytes, not JSON. */
+  raw?: boolean;
   params?: Params;
   query?: Query;
   headers?: z.ZodObject;

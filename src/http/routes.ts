@@ -5,6 +5,7 @@ import type { Log } from '../base/log.ts';
 import type { Schedules } from '../schedules/schema.ts';
 import { carriesToken } from './access.ts';
 import { actionRoutes } from './action-routes.ts';
+import { bulkRoute } from './bulk.ts';
 import { fileRoutes } from './file-routes.ts';
 import { logRoutes } from './log-routes.ts';
 import { pageOperation } from './page.ts';
@@ -36,6 +37,7 @@ export function allRoutes({ engine, schedules, tally, health, reload, home, toke
     ...taskRoutes(engine, closing, log),
     ...logRoutes(engine),
     ...actionRoutes(engine),
+    bulkRoute(engine, log),
     ...streamRoutes(engine, closing),
     ...fileRoutes(engine, home),
     ...scheduleRoutes(schedules),

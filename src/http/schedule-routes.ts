@@ -1,7 +1,19 @@
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { type Schedules, scheduleNameSchema, scheduleSchema, scheduleViewSchema } from '../schedules/schema.ts';
+import { fingerprint } from '../checkpoint/json.ts';
+import {
+  type Schedule,
+  type Schedules,
+  type ScheduleView,
+  scheduleNameSchema,
+  scheduleSchema,
+  scheduleViewSchema,
+} from '../schedules/schema.ts';
+import { checkPreconditions, preconditionHeaders } from './preconditions.ts';
 import { pageQuery, type Route, route } from './route.ts';
+import { keyOf, made, making } from './task-routes.ts';
 import { schedulePageSchema } from './types.ts';
+import { checked } from './validation.ts';
 
 const onlyShown = (field: string): boolean =>
   Object.hasOwn(scheduleViewSchema.shape, field) && !Object.hasOwn(scheduleSchema.shape, field);
@@ -11,6 +23,20 @@ function withoutShown(body: unknown): unknown {
   if (body?.constructor !== Object) return body;
   return Object.fromEntries(Object.entries(body).filter(([field]) => !onlyShown(field)));
 }
+
+/** Of what can be set, so that a run coming and going changes nothing. */
+const etagOf = ({ cron, timezone, task, catchUp, overlap, paused }: Schedule): string =>
+  `"${fingerprint([cron, timezone, task, catchUp, overlap, paused])}"`;
+
+function tagged(reply: FastifyReply, schedule: ScheduleView): ScheduleView {
+  reply.header('etag', etagOf(schedule));
+  return schedule;
+}
+
+const unchanged =
+  ({ headers }: FastifyRequest, name: string) =>
+  (current: Schedule | undefined) =>
+    checkPreconditions(headers, `the schedule "${name}"`, current && etagOf(current));
 
 export function scheduleRoutes(schedules: Schedules): Route[] {
   const one = { path: '/schedules/:name', params: z.object({ name: scheduleNameSchema }) };
@@ -30,12 +56,24 @@ export function scheduleRoutes(schedules: Schedules): Route[] {
       method: 'PUT',
       name: 'putSchedule',
       summary: 'Make or replace a schedule',
+      headers: preconditionHeaders,
       body: scheduleSchema,
       answers: { 200: theSchedule, 201: { ...theSchedule, description: 'The new schedule' } },
-      async handle({ params, body, reply }) {
-        const { created, schedule } = await schedules.put(params.name, withoutShown(body));
+      async handle({ params: { name }, body, request, reply }) {
+        const { created, schedule } = await schedules.put(name, withoutShown(body), unchanged(request, name));
         reply.code(created ? 201 : 200);
-        return schedule;
+        return tagged(reply, schedule);
+      },
+    }),
+    route({
+      ...one,
+      ...making,
+      path: '/schedules/:name/run',
+      name: 'runSchedule',
+      summary: 'Start a run now, even if the schedule is paused or a run is under way',
+      async handle({ params, body, request, reply }) {
+        checked(z.strictObject({}), body, "Send no body: the run is of the schedule's own task.");
+        return made(reply, await schedules.run(params.name, keyOf(request)));
       },
     }),
     route({
@@ -44,16 +82,17 @@ export function scheduleRoutes(schedules: Schedules): Route[] {
       name: 'getSchedule',
       summary: 'Read a schedule, with its next slots and latest runs',
       answers: { 200: theSchedule },
-      handle: ({ params }) => schedules.get(params.name),
+      handle: async ({ params, reply }) => tagged(reply, await schedules.get(params.name)),
     }),
     route({
       ...one,
       method: 'DELETE',
       name: 'deleteSchedule',
       summary: 'Delete a schedule; its runs stay',
+      headers: preconditionHeaders,
       answers: { 204: { description: 'It is deleted' } },
-      async handle({ params, reply }) {
-        await schedules.remove(params.name);
+      async handle({ params: { name }, request, reply }) {
+        await schedules.remove(name, unchanged(request, name));
         return reply.code(204).send();
       },
     }),

@@ -1,7 +1,7 @@
 import type { RequestListener } from 'node:http';
 import { fileURLToPath } from 'node:url';
 import fastifyAccepts from '@fastify/accepts';
-import fastify from 'fastify';
+import fastify, { type FastifyRequest } from 'fastify';
 import { validatorCompiler } from 'fastify-type-provider-zod';
 import { Refusal } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
@@ -11,6 +11,7 @@ import { BODY_LIMIT, parseBody } from './body.ts';
 import { servePage } from './page.ts';
 import { refusalOf, sendProblem } from './problem.ts';
 import type { Route } from './route.ts';
+import { UPLOAD_LIMIT } from './types.ts';
 import { validationOf } from './validation.ts';
 
 interface ServerOptions {
@@ -30,6 +31,8 @@ const HEADERS = {
   'referrer-policy': 'no-referrer',
   'x-content-type-options': 'nosniff',
 };
+
+const isRaw = ({ routeOptions }: FastifyRequest): boolean => routeOptions.bodyLimit === UPLOAD_LIMIT;
 
 function noSuchRoute(method: string, path: string): Refusal {
   const actions = ACTION_NAMES.map((name) => (name === 'event' ? 'events/<name>' : name)).join(', ');
@@ -56,14 +59,16 @@ export async function createHandler({ routes, token, log, page = PAGE }: ServerO
   });
 
   app.removeAllContentTypeParsers();
-  app.addContentTypeParser('*', { parseAs: 'buffer' }, async (_request: unknown, bytes: Buffer) => parseBody(bytes));
+  app.addContentTypeParser('*', { parseAs: 'buffer' }, async (request: FastifyRequest, bytes: Buffer) =>
+    isRaw(request) ? bytes : parseBody(bytes),
+  );
   app.addHook('onRequest', async (request, reply) => {
     reply.headers(HEADERS);
     checkAccess(request.headers, token, (request.routeOptions.config as { open?: boolean }).open === true);
     // fastify would refuse a content type that it cannot parse.
     delete request.raw.headers['content-type'];
   });
-  app.setErrorHandler((error, _request, reply) => sendProblem(reply, refusalOf(error, log)));
+  app.setErrorHandler((error, request, reply) => sendProblem(reply, refusalOf(error, log, isRaw(request))));
   app.setNotFoundHandler(({ method, url }, reply) => {
     const path = url.split('?')[0] ?? url;
     const allowed = ['GET', 'POST', 'PUT', 'DELETE'].filter((other) => app.findRoute({ method: other, url: path }));
@@ -79,6 +84,7 @@ export async function createHandler({ routes, token, log, page = PAGE }: ServerO
       ...validationOf(route),
       method: route.method,
       url: route.path,
+      bodyLimit: route.raw ? UPLOAD_LIMIT : BODY_LIMIT,
       config: { open: route.open } as object,
       handler: async (request, reply) => {
         const { params, query, body = {} } = request as unknown as { params: never; query: never; body: unknown };

@@ -44,17 +44,20 @@ const keyHeader = z.object({
 });
 
 /** What the routes that make a task have in common. */
-const making = {
+export const making = {
   method: 'POST',
   headers: keyHeader,
   answers: { 201: theTask, 200: { ...theTask, description: 'The task that the same request made before' } },
 } as const;
 
-const keyOf = ({ headers }: FastifyRequest): { key?: string } => ({
+export const keyOf = ({ headers }: FastifyRequest): { key?: string } => ({
   key: checked(keyHeader, headers, 'Use a key of 1 to 255 characters.')['idempotency-key'],
 });
 
-function made(reply: FastifyReply, { created, task }: { created: boolean; task: TaskView }): TaskView {
+export function made<Task extends { id: string }>(
+  reply: FastifyReply,
+  { created, task }: { created: boolean; task: Task },
+): Task {
   reply.code(created ? 201 : 200).header('location', `/tasks/${task.id}`);
   return task;
 }

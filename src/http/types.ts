@@ -35,8 +35,19 @@ export const typePageSchema = z.object({ types: z.array(typeViewSchema), cursor 
 export const schedulePageSchema = z.object({ schedules: z.array(scheduleViewSchema), cursor });
 export const auditSchema = z.object({ stale: z.array(z.object({ step: z.string(), reason: z.string() })) });
 
-/** `path` is below out/<id>/, with forward slashes. */
-const fileEntrySchema = z.object({ path: z.string(), size: z.number(), modifiedAt: z.string() });
+export const bulkActionSchema = z.enum(['cancel', 'retry', 'pause', 'resume', 'delete']);
+export const bulkReplySchema = z.object({
+  matched: z.number(),
+  changed: z.number(),
+  refused: z.array(z.object({ id: z.string(), status: z.number(), detail: z.string() })),
+  ids: z.array(z.string()).optional().describe('In a dry run, the first 100 that match'),
+});
+export type BulkReply = z.infer<typeof bulkReplySchema>;
+
+export const UPLOAD_LIMIT = 50 * 1024 * 1024;
+
+/** `path` is below out/<id>/ or materials/, with forward slashes. */
+export const fileEntrySchema = z.object({ path: z.string(), size: z.number(), modifiedAt: z.string() });
 export const filePageSchema = z.object({ files: z.array(fileEntrySchema), cursor });
 
 /** An event of `GET /stream`. With `reset`, any task may have changed: list them again. */

@@ -5,7 +5,14 @@ import { invalid, Refusal } from '../base/errors.ts';
 import { isShared, type ServiceContext } from '../checkpoint/store/service.ts';
 import type { SchedulesConfig } from './config.ts';
 import { awsFault } from './cron.ts';
-import { type Schedule, type Schedules, type ScheduleView, scheduleNameSchema, scheduleSchema } from './schema.ts';
+import {
+  type Precondition,
+  type Schedule,
+  type Schedules,
+  type ScheduleView,
+  scheduleNameSchema,
+  scheduleSchema,
+} from './schema.ts';
 import {
   readSchedule,
   readSchedules,
@@ -61,7 +68,11 @@ export class ScheduleBook implements Schedules {
     private readonly onChange: () => void,
   ) {}
 
-  async put(name: string, body: unknown): Promise<{ created: boolean; schedule: ScheduleView }> {
+  async put(
+    name: string,
+    body: unknown,
+    precondition?: Precondition,
+  ): Promise<{ created: boolean; schedule: ScheduleView }> {
     const { store, clock, configured, timezone } = this.context;
     const named = scheduleNameSchema.safeParse(name);
     if (!named.success) throw invalid(named.error.issues, 'Choose another name.', 'name');
@@ -71,6 +82,7 @@ export class ScheduleBook implements Schedules {
 
     const apartFromPause = (schedule: Schedule): Schedule => withDefaults({ ...schedule, paused: true }, timezone);
     const { before, after } = await updateSchedule(store.entries, name, async (state) => {
+      precondition?.(state && withDefaults(state.schedule, timezone));
       const same = state !== undefined && isDeepStrictEqual(apartFromPause(state.schedule), apartFromPause(given));
       if (!same && configured.has(name)) throw ownedByConfig(name);
       // A schedule whose task has gone bad can still be paused.
@@ -86,9 +98,12 @@ export class ScheduleBook implements Schedules {
   }
 
   async get(name: string): Promise<ScheduleView> {
-    const state = scheduleNameSchema.safeParse(name).success && (await readSchedule(this.context.store.entries, name));
-    if (!state) throw unknown(name);
-    return this.#view(name, state);
+    return this.#view(name, await this.#stored(name));
+  }
+
+  async run(name: string, { key }: { key?: string } = {}): ReturnType<Schedules['run']> {
+    const { task, timezone } = (await this.#stored(name)).schedule;
+    return this.context.engine().create(task, { schedule: name, slot: iso(this.context.clock.now()), timezone, key });
   }
 
   async list({ limit = Number.POSITIVE_INFINITY, cursor = '' }: { limit?: number; cursor?: string } = {}): Promise<{
@@ -102,10 +117,13 @@ export class ScheduleBook implements Schedules {
     return { schedules, cursor: rest.length > limit ? (schedules.at(-1)?.name ?? null) : null };
   }
 
-  async remove(name: string): Promise<void> {
+  async remove(name: string, precondition?: Precondition): Promise<void> {
     if (this.context.configured.has(name)) throw ownedByConfig(name);
     if (!scheduleNameSchema.safeParse(name).success) throw unknown(name);
-    const { before } = await updateSchedule(this.context.store.entries, name, () => undefined);
+    const { before } = await updateSchedule(this.context.store.entries, name, (state) => {
+      if (state) precondition?.(withDefaults(state.schedule, this.context.timezone));
+      return undefined;
+    });
     if (!before) throw unknown(name);
     this.onChange();
   }
@@ -136,6 +154,12 @@ export class ScheduleBook implements Schedules {
       const state = await readSchedule(this.context.store.entries, name);
       if (state?.configured !== JSON.stringify(schedule)) await this.#checkConfigured(name, schedule, state, tasks);
     }
+  }
+
+  async #stored(name: string): Promise<ScheduleState> {
+    const state = scheduleNameSchema.safeParse(name).success && (await readSchedule(this.context.store.entries, name));
+    if (!state) throw unknown(name);
+    return state;
   }
 
   async #checkConfigured(

@@ -34,7 +34,7 @@ export interface Situation {
   since: number;
   /** How many slots are waiting to start. */
   waiting: number;
-  /** The schedule's runs that are queued or working. */
+  /** The schedule's runs that are under way. */
   active: { id: string; phase: string }[];
 }
 
@@ -51,7 +51,9 @@ function obstacle(policy: Policy, { waiting, active }: Situation, late: boolean)
   if (waiting >= limit) return `${limit} slots were already waiting`;
   if (policy.overlap === 'queue' || (all && late)) return undefined;
   if (policy.overlap === 'allow') return mayStart(policy, active) ? undefined : `${WAITING_LIMIT} runs were queued`;
-  if (active[0]) return `${active[0].id} was still queued or working`;
+  const [run] = active;
+  if (run)
+    return `${run.id} was still ${['queued', 'working'].includes(run.phase) ? 'queued or working' : 'under way'}`;
   return waiting > 0 && !all ? 'An earlier slot was about to start' : undefined;
 }
 

@@ -35,7 +35,7 @@ export const scheduleSchema = z.strictObject({
   catchUp: catchUp
     .optional()
     .describe(`Which slots run after downtime: the latest (default), none, or all (at most ${CATCH_UP_LIMIT})`),
-  overlap: overlap.optional().describe('What a slot does while a run is queued or working; by default skip'),
+  overlap: overlap.optional().describe('What a slot does while a run is under way; by default skip'),
   paused: z.boolean().optional().describe('While true, slots start nothing'),
 });
 
@@ -74,13 +74,18 @@ export const scheduleViewSchema = z.object({
 export type Schedule = z.infer<typeof scheduleSchema>;
 export type ScheduleView = z.infer<typeof scheduleViewSchema>;
 
+/** Sees the schedule, with its defaults, just as the change will find it. It throws to refuse the change. */
+export type Precondition = (current: Schedule | undefined) => void;
+
 /** Methods throw Refusal for what the caller got wrong. */
 export interface Schedules {
   /** `body` is checked against `scheduleSchema`, and its task against the type. */
-  put(name: string, body: unknown): Promise<{ created: boolean; schedule: ScheduleView }>;
+  put(name: string, body: unknown, precondition?: Precondition): Promise<{ created: boolean; schedule: ScheduleView }>;
   get(name: string): Promise<ScheduleView>;
   /** By name. */
   list(page?: { limit?: number; cursor?: string }): Promise<{ schedules: ScheduleView[]; cursor: string | null }>;
   /** Its runs stay. */
-  remove(name: string): Promise<void>;
+  remove(name: string, precondition?: Precondition): Promise<void>;
+  /** Starts a run whose slot is now. `key` is an Idempotency-Key. */
+  run(name: string, origin?: { key?: string }): Promise<{ created: boolean; task: { id: string } }>;
 }

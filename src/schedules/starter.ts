@@ -4,8 +4,10 @@ import { iso } from '../base/clock.ts';
 import { messageOf, Refusal, StoreUnavailable } from '../base/errors.ts';
 import { isShared, type Service } from '../checkpoint/store/service.ts';
 import { type ScheduleContext, whyNotHere } from './book.ts';
-import { type Gap, mayStart, planSlots, type Situation, WAITING_LIMIT } from './catch-up.ts';
+import { type Gap, mayStart, planSlots, type Situation } from './catch-up.ts';
 import { runId } from './cron.ts';
+import { activeRuns } from './overlap.ts';
+import type { Schedule } from './schema.ts';
 import {
   readSchedule,
   readSchedules,
@@ -108,11 +110,9 @@ export class RunStarter implements Service {
     });
   }
 
-  async #active(schedule: string): Promise<Situation['active']> {
-    const engine = this.context.engine();
-    // One query, or a run that moved from queued to working between two would be seen in neither.
-    const { tasks } = await engine.list({ schedule, phase: ['queued', 'working'], limit: WAITING_LIMIT * 10 });
-    return tasks;
+  #active(name: string, schedule: Schedule): Promise<Situation['active']> {
+    const { clock, timezone } = this.context;
+    return activeRuns(this.context.engine(), name, withDefaults(schedule, timezone), clock.now());
   }
 
   /** Returns the new state, if there is one. */
@@ -129,7 +129,7 @@ export class RunStarter implements Service {
       if (next === null || next > now) return state;
       if (isShared(store) && next < this.#since && now - next < HEAD_START) return state;
 
-      const active = await this.#active(name);
+      const active = await this.#active(name, state.schedule);
       const situation = { now, cursor: state.cursor, since: this.#since, waiting: state.waiting.length, active };
       const plan = planSlots(slots, withDefaults(state.schedule, timezone), situation);
       gaps = plan.gaps;
@@ -176,7 +176,7 @@ export class RunStarter implements Service {
     const id = runId(name, slot);
     const exists = async (): Promise<boolean> => (await engine.list({ id, schedule: name, limit: 1 })).tasks.length > 0;
     if (await exists()) return 'started';
-    if (!mayStart(withDefaults(schedule, this.context.timezone), await this.#active(name))) return 'later';
+    if (!mayStart(withDefaults(schedule, this.context.timezone), await this.#active(name, schedule))) return 'later';
     try {
       await engine.create({ ...schedule.task, id }, { schedule: name, slot: iso(slot), timezone: schedule.timezone });
       return 'started';

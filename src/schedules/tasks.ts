@@ -6,7 +6,10 @@ import type { TaskQuery } from '../checkpoint/store/store.ts';
 export interface Tasks {
   types(): { name: string }[];
   check(request: NewTask): Promise<void>;
-  create(request: NewTask, origin: { schedule: string; slot: string; timezone?: string }): Promise<unknown>;
+  create(
+    request: NewTask,
+    origin: { schedule: string; slot: string; timezone?: string; key?: string },
+  ): Promise<{ created: boolean; task: Summary }>;
   list(query: TaskQuery): Promise<{ tasks: Summary[]; cursor: string | null }>;
   remove(id: string): Promise<void>;
 }

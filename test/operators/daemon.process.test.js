@@ -64,4 +64,19 @@ describe.each(['folder', ...(lacksPostgres() ? [] : ['postgres'])])('on a %s', (
     await api.post('/tasks/again/answer', { value: 'no' });
     await api.until('again', { phase: 'done', result: [result[0], 'no'] });
   });
+
+  test.runIf(store === 'folder')('commands write and read files, run a schedule and act on many', async () => {
+    const { start, run } = await open();
+    const api = await start();
+    expect(await run('files', 'put', 'a b/types.txt', 'tasks/types.mjs')).toMatchObject({ code: 0 });
+    expect(await run('files', 'get', 'a b/types.txt')).toMatchObject({ code: 0, stdout: TASKS });
+    expect(await run('files', 'delete', 'a b/types.txt', '--if-match', 'abc')).toMatchObject({ code: 1 });
+    await api.request('PUT', '/schedules/yearly', { cron: '0 0 1 1 *', task: { type: 'two' } });
+    const id = (await run('schedule', 'run', 'yearly')).stdout.trim();
+    expect(await run('bulk', 'cancel', '--schedule', 'yearly')).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('1 changed'),
+    });
+    expect(await api.task(id)).toMatchObject({ phase: 'cancelled' });
+  });
 });

@@ -101,6 +101,7 @@ function waitingOf(state: TaskState, { first, worker }: Pending): WaitingEntry[]
         waiting.push({
           step: step.id,
           on,
+          task: owner,
           what: `Task ${owner}, to finish the effect "${subject}". See: stepledger status ${owner}`,
         });
     }

@@ -35,6 +35,8 @@ const waitingEntrySchema = z.object({
   on: z.enum(['start', 'sleep', 'retry', 'child', 'once', 'worker', 'runner', 'daemon']),
   what: z.string(),
   until: z.string().optional(),
+  /** The task that has the `once`. */
+  task: z.string().optional(),
 });
 
 export const ledgerSchema = z.object({

@@ -11,7 +11,7 @@ import { placeOf } from '../place.ts';
 import { flagged, withTask } from '../tasks.ts';
 import { Terminal } from '../terminal.ts';
 
-function userName(): string | undefined {
+export function userName(): string | undefined {
   try {
     return userInfo().username;
   } catch {

@@ -11,6 +11,9 @@ interface ListFlags extends PlaceFlags {
   health?: string;
   type?: string;
   schedule?: string;
+  parent?: string;
+  prefix?: string;
+  attention?: boolean;
   tag?: string[];
   search?: string;
   limit: number;
@@ -18,11 +21,11 @@ interface ListFlags extends PlaceFlags {
 }
 
 export async function list(flags: ListFlags): Promise<number> {
-  const { type, schedule, tag, search, limit, cursor: from } = flags;
+  const { type, schedule, parent, prefix, attention, tag, search, limit, cursor: from } = flags;
   const phase = flags.phase?.split(',') as Phase[] | undefined;
   const health = flags.health?.split(',') as Health[] | undefined;
   const { items, cursor } = await withTasks(placeOf(flags), (tasks) =>
-    tasks.list({ phase, health, type, schedule, tag, search, limit, cursor: from }),
+    tasks.list({ phase, health, type, schedule, parent, prefix, attention, tag, search, limit, cursor: from }),
   );
   const terminal = new Terminal();
   if (flags.json) terminal.json({ tasks: items, cursor });

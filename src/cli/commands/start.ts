@@ -26,6 +26,14 @@ export async function start(type: string, flags: NewTaskFlags & PlaceFlags): Pro
   return announce(task, place, flags);
 }
 
+export async function runSchedule(name: string, flags: PlaceFlags): Promise<number> {
+  const place = placeOf(flags);
+  const task = await withDaemon(place, async ({ client, health }) =>
+    flagged(await client.call<TaskView>('POST', `/schedules/${encodeURIComponent(name)}/run`), health),
+  );
+  return announce(task, place, flags);
+}
+
 export async function fork(source: string, flags: Fork & PlaceFlags): Promise<number> {
   const place = placeOf(flags);
   const { step, input, goal, id } = flags;

@@ -10,7 +10,7 @@ export async function serveMcp(request: FastifyRequest, reply: FastifyReply, mes
       ...call,
       headers: { ...headers, ...(authorization && { authorization }) },
     });
-    return { status: answer.statusCode, text: answer.body };
+    return { status: answer.statusCode, text: answer.body, headers: answer.headers };
   });
   const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined, enableJsonResponse: true });
   await server.connect(transport);

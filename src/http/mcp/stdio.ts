@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { messageOf } from '../../base/errors.ts';
+import { exactInput } from './exact-input.ts';
 import { createMcpServer } from './tools.ts';
 
 export interface StdioOptions {
@@ -19,7 +20,7 @@ export async function serveMcpOnStdio({ locate, token }: StdioOptions): Promise<
     try {
       const authorised = { ...headers, ...(token && { authorization: `Bearer ${token}` }) };
       const response = await fetch(daemon + url, { ...init, headers: authorised, signal, redirect: 'manual' });
-      return { status: response.status, text: await response.text() };
+      return { status: response.status, text: await response.text(), headers: Object.fromEntries(response.headers) };
     } catch (error) {
       const cause = messageOf((error as Error).cause ?? 'the request could not be sent');
       throw new Error(
@@ -34,8 +35,10 @@ export async function serveMcpOnStdio({ locate, token }: StdioOptions): Promise<
     underWay.add(call);
     return call;
   });
-  const ended = once(process.stdin, 'end');
-  await server.connect(new StdioServerTransport());
+  const input = exactInput(process.stdin, (message) => transport.send(message));
+  const transport: StdioServerTransport = new StdioServerTransport(input);
+  const ended = once(input, 'end');
+  await server.connect(transport);
   await ended;
   // A script may pipe in its calls and close the input at once; they still get their replies.
   await nextTurn();

@@ -11,19 +11,8 @@ import { ACTION_NAMES, ACTIONS, type ActionName } from '../../steps/views/action
 import type { TaskView } from '../../steps/views/schema.ts';
 import { taskParams } from '../task-routes.ts';
 import type { Problem } from '../types.ts';
-
-interface ApiRequest {
-  method: 'GET' | 'POST' | 'DELETE';
-  path: string;
-  query?: Record<string, unknown>;
-  body?: unknown;
-  accept?: string;
-}
-
-export type CallApi = (
-  request: { method: ApiRequest['method']; url: string; body?: string; headers: Record<string, string> },
-  signal: AbortSignal,
-) => Promise<{ status: number; text: string }>;
+import type { ApiReply, ApiRequest, CallApi } from './call.ts';
+import { declareOperatorTools } from './operator-tools.ts';
 
 const INSTRUCTIONS = `stepledger keeps a durable ledger of long work, so that it survives the loss of your context.
 To go on with earlier work: list_tasks, then read_brief, then refresh (which reopens steps whose evidence has changed), then do the step in "next".
@@ -88,7 +77,7 @@ export function createMcpServer(callApi: CallApi): McpServer {
     description: string,
     inputSchema: Input,
     request: (input: z.output<Input>) => ApiRequest,
-    present: (text: string) => string = (text) => text,
+    present: (text: string, reply: ApiReply) => string = (text) => text,
   ): void {
     const readOnlyHint = /^(list|get|read)_/.test(name);
     const config = { description, inputSchema: withTypes(inputSchema), annotations: { readOnlyHint } };
@@ -98,14 +87,24 @@ export function createMcpServer(callApi: CallApi): McpServer {
         isError,
       });
       try {
-        const { method, path, query = {}, body, accept = 'application/json' } = request(input as z.output<Input>);
+        const {
+          method,
+          path,
+          query = {},
+          body,
+          text,
+          headers,
+          accept = 'application/json',
+          alsoFine,
+        } = request(input as z.output<Input>);
         const pairs = Object.entries(query).filter(([, value]) => value !== undefined);
         const url = `${path}?${new URLSearchParams(pairs.map(([key, value]): [string, string] => [key, String(value)]))}`;
-        const { status, text } = await callApi(
-          { method, url, body: JSON.stringify(body), headers: { accept } },
+        const reply = await callApi(
+          { method, url, body: text ?? JSON.stringify(body), headers: { accept, ...headers } },
           signal,
         );
-        return status < 300 ? result(present(text), false) : result(explain(status, text), true);
+        const fine = reply.status < 300 || reply.status === alsoFine;
+        return result(fine ? present(reply.text, reply) : explain(reply.status, reply.text), !fine);
       } catch (error) {
         return result(messageOf(error), true);
       }
@@ -195,5 +194,6 @@ export function createMcpServer(callApi: CallApi): McpServer {
       shorten,
     );
   }
+  declareOperatorTools(tool, shorten);
   return server;
 }

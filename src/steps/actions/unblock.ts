@@ -10,11 +10,11 @@ import type { ActionBody } from '../views/action-table.ts';
 import type { Change } from './change.ts';
 import { blockOf, notWhile } from './refusals.ts';
 
-function checkAnswer({ schema, id }: Block, value: Json): void {
-  if (schema === undefined) return;
+function checkAnswer({ schema, accepts = schema, id }: Block, value: Json): void {
+  if (accepts === undefined) return;
   let stored: z.ZodType;
   try {
-    stored = z.fromJSONSchema(schema as Parameters<typeof z.fromJSONSchema>[0]);
+    stored = z.fromJSONSchema(accepts as Parameters<typeof z.fromJSONSchema>[0]);
   } catch {
     // Not every schema can be read back. The step checks the answer with the real one, and asks again if need be.
     return;

@@ -1,7 +1,7 @@
 // A child process that ends with its attempt, even when the daemon is killed with -9. What it prints goes to the log.
 import type { Readable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
-import { formatDuration, parseDuration } from '../../base/duration.ts';
+import { formatDuration, timeLeft } from '../../base/duration.ts';
 import { codeOf, Fatal } from '../../base/errors.ts';
 import { launch } from '../../base/launch.ts';
 import { lastLines } from '../../base/text.ts';
@@ -62,7 +62,7 @@ async function run(attempt: Attempt, command: string, args: string[], options: E
   const cwd = task.files.absolute(options.cwd ?? '.');
   if (task.files.stat(cwd)?.kind !== 'folder')
     throw new Fatal(`exec(${command}): the folder ${options.cwd} is missing`);
-  const timeout = options.timeout === undefined ? undefined : parseDuration(options.timeout);
+  const timeout = options.timeout === undefined ? undefined : timeLeft(options.timeout);
   const check = (): void => attempt.mustBeAlive();
   const { child, output, stop } = await launch(command, args, {
     stdin: options.input === undefined ? 'ignore' : 'pipe',
@@ -123,7 +123,7 @@ export function exec(
     const { code, signal, limit, stdout, stderr } = result;
     if (options.check === false || (code === 0 && !limit)) return result;
     const fate = {
-      timeout: `timed out after ${formatDuration(parseDuration(options.timeout ?? 0))}`,
+      timeout: `timed out after ${formatDuration(timeLeft(options.timeout ?? 0))}`,
       maxOutput: 'printed more than maxOutput allows',
       none: code === null ? `was killed by ${signal}` : `exited with code ${code}`,
     }[limit ?? 'none'];

@@ -1,7 +1,7 @@
 // Waiting for a person, an event or a time. A wait that has ended returns what it recorded; an open one parks the step.
 
 import type { z } from 'zod';
-import { type Duration, parseDuration } from '../../base/duration.ts';
+import { type Duration, timeLeft } from '../../base/duration.ts';
 import { Fatal } from '../../base/errors.ts';
 import { copyOf, fingerprint, toJson } from '../../checkpoint/json.ts';
 import type { Json, RecordOf } from '../../checkpoint/records.ts';
@@ -10,6 +10,7 @@ import type { WaitOptions } from '../define/context.ts';
 import { jsonSchemaOf } from '../define/json-schema.ts';
 import { DEFAULT_WITHIN, openBlock } from '../plan/blocks.ts';
 import type { Recorder } from '../plan/recorder.ts';
+import { surelyFits } from './answer-schema.ts';
 import type { Attempt } from './attempt.ts';
 
 /** The step's wait of this name, if it is still about the same thing. */
@@ -36,7 +37,7 @@ function textOf(value: unknown, fallback: string): string {
 }
 
 function termsOf(attempt: Attempt, name: string, options: WaitOptions<unknown>): Pick<Wait, 'until' | 'otherwise'> {
-  const until = attempt.task.now() + parseDuration(options.within ?? DEFAULT_WITHIN);
+  const until = attempt.task.now() + timeLeft(options.within ?? DEFAULT_WITHIN);
   if (options.otherwise === undefined) return { until };
   return { until, otherwise: { value: toJson(options.otherwise, `otherwise of "${name}"`) } };
 }
@@ -88,6 +89,7 @@ export function ask(
       what: what + complaint,
       until: terms.until,
       schema,
+      accepts: options.answer && toJson(surelyFits(options.answer), `The schema of "${name}"`),
     });
     return outcomeOf(attempt, wait);
   });
@@ -127,7 +129,11 @@ export function deliverEvents(task: Recorder): void {
 export function sleep(attempt: Attempt, name: string, duration: Duration): Promise<void> {
   return attempt.call(false, async () => {
     attempt.claimName(name);
-    const until = attempt.task.now() + parseDuration(duration);
-    await outcomeOf(attempt, knownWait(attempt, name, 'sleep') ?? beginWait(attempt, { name, on: 'sleep', until }));
+    const { task, step } = attempt;
+    const known = knownWait(attempt, name, 'sleep');
+    const ms = known ? undefined : timeLeft(duration);
+    const wait = known ?? beginWait(attempt, { name, on: 'sleep', until: task.now() + (ms ?? 0) });
+    if (ms === 0) task.record({ t: 'ended', step: step.id, name });
+    await outcomeOf(attempt, wait);
   });
 }

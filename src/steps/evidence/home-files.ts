@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { iso } from '../../base/clock.ts';
-import { type Duration, parseDuration } from '../../base/duration.ts';
+import { type Duration, timeLeft } from '../../base/duration.ts';
 import { codeOf, Fatal } from '../../base/errors.ts';
 import { sha256, toJson } from '../../checkpoint/json.ts';
 import type { Evidence } from '../../checkpoint/records.ts';
@@ -33,7 +33,7 @@ export function factOf(
   validFor: Duration | undefined,
   now: number,
 ): Evidence & { fact: string } {
-  const until = validFor === undefined ? undefined : iso(now + parseDuration(validFor));
+  const until = validFor === undefined ? undefined : iso(now + timeLeft(validFor));
   return { fact: String(name), value: toJson(value, `The fact "${name}"`), at: iso(now), until };
 }
 

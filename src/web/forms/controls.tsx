@@ -1,6 +1,7 @@
 // The boxes that a person types in. Each keeps its own text, since half a number or half of some JSON is no value yet.
 import type { TargetedKeyboardEvent } from 'preact';
 import { useState } from 'preact/hooks';
+import { isRounded, roundedAt } from '../../base/rounded.ts';
 import type { Json } from '../api/types.ts';
 import { useSession } from '../session.ts';
 import type { Words } from '../words/en.ts';
@@ -51,6 +52,7 @@ export function TextControl({ shape, value, onChange, marks }: ControlProps<Shap
 }
 
 export function NumberControl({ shape, value, onChange, marks }: ControlProps<ShapeOf<'number'>>) {
+  const { words } = useSession();
   const [first] = useState(typeof value === 'number' ? String(value) : '');
   return (
     <input
@@ -61,7 +63,10 @@ export function NumberControl({ shape, value, onChange, marks }: ControlProps<Sh
       max={shape.max}
       placeholder={placeholderOf(shape)}
       defaultValue={first}
-      onInput={({ currentTarget }) => onChange(currentTarget.value === '' ? undefined : currentTarget.valueAsNumber)}
+      onInput={({ currentTarget: box }) => {
+        box.setCustomValidity(isRounded(box.value) ? words.form.rounded : '');
+        onChange(box.value === '' ? undefined : box.valueAsNumber);
+      }}
     />
   );
 }
@@ -92,7 +97,7 @@ export function JsonControl({ shape, value, onChange, marks }: ControlProps) {
     setText(box.value);
     try {
       onChange(box.value.trim() ? JSON.parse(box.value) : undefined);
-      box.setCustomValidity('');
+      box.setCustomValidity(roundedAt(box.value) === undefined ? '' : words.form.rounded);
     } catch {
       box.setCustomValidity(words.form.badJson);
     }

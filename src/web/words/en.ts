@@ -199,6 +199,7 @@ export const en = {
     add: 'Add',
     remove: 'Remove',
     options: 'More options',
+    rounded: 'A number here is too large to be kept exactly. In JSON, put it in double quotes.',
     badJson: 'This is not valid JSON.',
     /** By a field's path, such as `weekly-report.week` or `action.note`: its label, and its hint. */
     fields: {

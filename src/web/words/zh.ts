@@ -180,6 +180,7 @@ export const zh: Words = {
     add: '添加',
     remove: '移除',
     options: '更多选项',
+    rounded: '这里的数字太大，无法精确保存。在 JSON 中请给它加上双引号。',
     badJson: '这不是有效的 JSON。',
     fields: FIELDS,
   },
