@@ -50,11 +50,7 @@ export function classify(error: unknown, name: string, redact: (text: string) =>
   const call = APICallError.isInstance(error) ? error : undefined;
   const status = call?.statusCode && call.statusCode >= 300 ? call.statusCode : undefined;
   const body = call?.responseBody ?? '';
-  let root = error;
-  while (root instanceof Error && root.cause instanceof Error) root = root.cause;
-  // A proxy's refusal lies several causes deep.
-  const [outer, inner] = [messageOf(error), messageOf(root)];
-  const words = call?.statusCode || outer.includes(inner) ? outer : `${outer} ${inner}`;
+  const words = messageOf(error);
   const detail = body.includes(words) && call?.data ? words : `${words} ${body}`;
   const said = redact(detail).replace(/\s+/g, ' ').trim().slice(0, 400).replace(/\.$/, '');
   const message = `Model "${name}" ${status ? `answered ${status}` : 'failed'}: ${said}.`;

@@ -17,7 +17,13 @@ sandboxTest('an agent mends a failing test in a real repository, across a kill -
   const mend = call('edit_file', { path: 'sum.mjs', old_string: 'a - b', new_string: 'a + b' });
   const script = await startScript([
     uses('shell', { command: 'node sum.test.mjs' }),
-    { calls: [mend, call('note', { text: 'The sign was wrong' }), call('shell', { command: 'sleep 600' })] },
+    {
+      calls: [
+        mend,
+        call('note', { text: 'The sign was wrong' }),
+        call('shell', { command: 'echo Pausing; sleep 600' }),
+      ],
+    },
     uses('shell', { command: 'git diff' }),
     finish('Mended the sign'),
   ]);
@@ -25,7 +31,9 @@ sandboxTest('an agent mends a failing test in a real repository, across a kill -
   const first = await serve(home);
   const input = { repo: 'app', verify: { command: 'node sum.test.mjs' } };
   await first.post('/tasks', { type: 'agent', id: 't', goal: 'Make the test pass', input });
-  await expect.poll(() => home.has('out/t/materials') && home.has('out/t/MEMORY.md')).toBe(true);
+  const logged = async () => (await first.get('/tasks/t/logs')).body.lines.map(({ text }) => text).join('\n');
+  // The command is still running when its output shows.
+  await expect.poll(logged).toMatch(/→ shell .*-1 == 5.*← shell: Exit code 1\n→ edit_file .*\nPausing$/s);
   await first.kill();
   const { result } = await (await serve(home)).until('t', { phase: 'done' });
 

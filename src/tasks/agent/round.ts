@@ -66,7 +66,8 @@ export async function runRound(turn: Turn, calls: readonly ToolCall[], tools: re
         `→ ${clip(asked.name, 80)} ${abridge(turn.context.models.redact(JSON.stringify(asked.input)), LONGEST_LOGGED)}`,
       );
       answers[index] = await answer(call, asked, tools);
-      watch(turn, `← ${clip(asked.name, 80)}: ${answers[index].result.text}`);
+      const { result, tool } = answers[index];
+      watch(turn, `← ${clip(asked.name, 80)}: ${tool?.streams ? result.text.split('\n', 1)[0] : result.text}`);
     };
     await Promise.all(batch.map(run));
   }

@@ -32,6 +32,8 @@ export interface Tool<Input = unknown> {
   /** Its output is someone else's text: it is marked as data, and may be summarised. */
   data?: boolean;
   approval?: boolean;
+  /** Its output reaches the task's log as it comes, so only the first line of its result is logged. */
+  streams?: boolean;
   /** True if this call asks for the text word for word, so that it is never summarised. */
   verbatim?(input: Input): boolean;
   /** Returns failures as results: what it throws fails the turn. */

@@ -76,6 +76,7 @@ export const shellTool = defineTool({
   description: 'Run a shell command in the workspace.',
   input: z.strictObject({ command: z.string().min(1) }),
   data: true,
+  streams: true,
   run: ({ command }, call) => runShell(call, command),
 });
 
@@ -84,6 +85,7 @@ export const runCodeTool = defineTool({
   description: 'Run a program in the workspace, and get what it prints.',
   input: z.strictObject({ code: z.string().min(1), language: z.enum(['javascript', 'python']).default('javascript') }),
   data: true,
+  streams: true,
   run: ({ code, language }, call) =>
     runCommand(call, { argv: INTERPRETERS[language], input: code, shown: `${language}:\n${code}` }),
 });

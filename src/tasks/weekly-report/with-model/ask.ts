@@ -34,7 +34,9 @@ export async function askForJson(
   const reply = await checkpoint(name, () =>
     modelFor(context).generate({ system, messages, maxTokens, signal, onProgress: () => progress(doing) }),
   );
-  const json = (reply as ModelReply).text.replace(/<think>[\s\S]*?<\/think>/, '');
+  const { text, warning } = reply as ModelReply;
+  if (warning) context.log.warn(warning);
+  const json = text.replace(/<think>[\s\S]*?<\/think>/, '');
   try {
     return JSON.parse(json.slice(json.search(/[[{]/), Math.max(json.lastIndexOf('}'), json.lastIndexOf(']')) + 1));
   } catch {
