@@ -119,3 +119,13 @@ test('the new fields tell requests apart, and a request without them keeps its h
     await expect(engine.create({ type: 'quick', ...bad })).rejects.toThrow(Object.keys(bad)[0]);
   }
 });
+
+test('a child that a finally starts has no deadline', async () => {
+  const type = task('tidy')
+    .step('work', () => 1)
+    .finally('report', ({ child }) => child('ask', 'asking'));
+  const { engine, pass } = await onClock([type, asking]);
+  await engine.create({ type: 'tidy', id: 't', deadline: '1m' });
+  expect(await pass(5 * MINUTE)).toMatchObject({ phase: 'waiting' });
+  expect((await engine.list({ parent: 't', limit: 9 })).tasks).toMatchObject([{ phase: 'blocked' }]);
+});

@@ -74,14 +74,25 @@ describe('an answer', () => {
     await expect.poll(() => engine.get('t')).toMatchObject({ phase: 'done', result });
   });
 
-  test('that only the real schema refuses is asked for again, with the reason', async () => {
+  test('that only the real schema refuses gets 400, and the question stands as it was', async () => {
+    const answer = z.string().regex(/^(yes|no)$/i);
+    const asks = task('asks').step('q', ({ ask }) => ask('q', { answer }));
+    const { run, act, engine, settled } = await startEngine(asks, { clock: fakeClock() });
+    const [{ since: _since, ...question }] = (await run()).blocked;
+    const refusal = await engine.act('t', 'answer', { block: 'b1', value: 'maybe' }).catch((error) => error);
+    expect(refusal).toMatchObject({ status: 400, message: expect.stringMatching(/^value: .*pattern/) });
+    expect(await settled()).toMatchObject({ blocked: [question] });
+    expect(await act('answer', { block: 'b1', value: 'No' })).toMatchObject({ phase: 'done', result: 'No' });
+  });
+
+  test('that the step cannot judge yet is taken, and asked for again with the reason', async () => {
     const { run, act } = await startEngine(
       task('asks').step('q', ({ ask }) => ask('q', { answer: z.coerce.number() })),
     );
     await run();
-    expect(await act('answer', { value: 'five' })).toMatchObject({
-      blocked: [{ what: expect.stringContaining('was refused') }],
-    });
+    await act('pause');
+    await act('answer', { value: 'five' });
+    expect(await act('resume')).toMatchObject({ blocked: [{ what: expect.stringContaining('was refused') }] });
   });
 });
 

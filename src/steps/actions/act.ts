@@ -10,11 +10,12 @@ import type { HeldTask } from '../run/held-task.ts';
 import type { ActionBody, ActionName } from '../views/action-table.ts';
 import { hasActed } from '../views/ending.ts';
 import type { TaskView } from '../views/schema.ts';
+import { answer } from './answer.ts';
 import { complete, redo, skip } from './by-hand.ts';
 import type { Change } from './change.ts';
 import { cancel, pause, refresh, resume, retry } from './control.ts';
 import { refuse } from './refusals.ts';
-import { answer, event, lateOutcome, resolve } from './unblock.ts';
+import { event, lateOutcome, resolve } from './unblock.ts';
 import { add, block, claim, confirm, heartbeat } from './worker.ts';
 
 /** A handler that must look at files first returns, once it has, a function that judges the task as it is by then. */
@@ -44,7 +45,7 @@ const REOPENING: ReadonlySet<ActionName> = new Set(['refresh', 'redo', 'add']);
 async function act(
   task: HeldTask,
   { action, body, id }: Extract<Request, { kind: 'action' }>,
-): Promise<Partial<TaskView>> {
+): Promise<Pick<Change, 'verdict'> & { extra?: Partial<TaskView> }> {
   // A request may come twice when the daemon that first took it died before replying.
   if (action !== 'claim' && action !== 'refresh' && task.state.actions.some(({ request }) => request === id)) return {};
   const judged = (HANDLERS[action] as Handler<ActionName>)(task, body as never);
@@ -59,7 +60,7 @@ async function act(
   const extra = change.apply() ?? {};
   task.advance();
   if (change.check) await task.evidence.check();
-  return extra;
+  return { extra, verdict: change.verdict };
 }
 
 async function remove(task: HeldTask): Promise<void> {
@@ -97,13 +98,13 @@ export async function handle(task: HeldTask, request: Request): Promise<TaskView
   if (task.journal.fault) throw task.journal.fault;
   keepTime(task);
   task.snapshots.settle();
-  let extra: Partial<TaskView> = {};
+  let acted: Awaited<ReturnType<typeof act>> = {};
   switch (request.kind) {
     case 'remove':
       await remove(task);
       return null;
     case 'action':
-      extra = await act(task, request);
+      acted = await act(task, request);
       break;
     case 'child-ended':
       childEnded(task, request);
@@ -113,9 +114,10 @@ export async function handle(task: HeldTask, request: Request): Promise<TaskView
   }
   task.moveOn();
   if (task.life === 'asking') await task.askForSlot();
+  if (acted.verdict) await acted.verdict();
   task.snapshots.settle();
   task.snapshots.want();
-  const view = request.kind === 'action' ? { ...task.view(), ...extra } : null;
+  const view = request.kind === 'action' ? { ...task.view(), ...acted.extra } : null;
   await task.journal.commitOrFail();
   return view;
 }

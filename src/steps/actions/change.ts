@@ -9,4 +9,6 @@ export interface Change {
   silent?: boolean;
   // biome-ignore lint/suspicious/noConfusingVoidType: most changes add nothing to the reply
   apply(): Pick<TaskView, 'effect'> | void;
+  /** Called once the task has moved on. It throws if what then ran has turned the change down. */
+  verdict?(): Promise<void>;
 }

@@ -1,35 +1,10 @@
 // Actions that give a task what it is waiting for.
-import { z } from 'zod';
-import { invalid } from '../../base/errors.ts';
-import type { Json } from '../../checkpoint/records.ts';
-import type { Block } from '../../checkpoint/task-state.ts';
 import type { Request } from '../calls/host.ts';
 import { deliverEvents } from '../calls/waits.ts';
 import type { HeldTask } from '../run/held-task.ts';
 import type { ActionBody } from '../views/action-table.ts';
 import type { Change } from './change.ts';
 import { blockOf, notWhile } from './refusals.ts';
-
-function checkAnswer({ schema, accepts = schema, id }: Block, value: Json): void {
-  if (accepts === undefined) return;
-  let stored: z.ZodType;
-  try {
-    stored = z.fromJSONSchema(accepts as Parameters<typeof z.fromJSONSchema>[0]);
-  } catch {
-    // Not every schema can be read back. The step checks the answer with the real one, and asks again if need be.
-    return;
-  }
-  const { error } = stored.safeParse(value);
-  if (error)
-    throw invalid(error.issues, `Answer ${id} again, with a value that fits ${JSON.stringify(schema)}`, 'value');
-}
-
-export function answer(task: HeldTask, body: ActionBody<'answer'>): Change {
-  const block = blockOf(task, 'answer', ['question'], body);
-  checkAnswer(block, body.value);
-  const { step, name = '' } = block;
-  return { step, check: true, apply: () => task.record({ t: 'ended', step, name, result: body.value }) };
-}
 
 export function event(task: HeldTask, { name, value = {} }: ActionBody<'event'>): Change {
   notWhile(task, 'an event', task.state.phase !== 'done' && task.state.control !== 'cancelled');

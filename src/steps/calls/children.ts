@@ -61,7 +61,8 @@ async function meet(
   // The wait is committed first, so that the child's word always finds it and a cancel always finds the child.
   await task.journal.commit();
   attempt.mustBeAlive();
-  const { created, deadline, copiedChildren } = task.state;
+  const { created, ending: cleanup, copiedChildren } = task.state;
+  const deadline = cleanup ? undefined : task.state.deadline;
   const copied = copiedChildren?.has(id);
   try {
     if (!copied)

@@ -9,7 +9,7 @@ import type { NewTask } from '../../checkpoint/new-task.ts';
 import type { Json } from '../../checkpoint/records.ts';
 import type { Disk } from '../../checkpoint/store/disk.ts';
 import type { Entries, Store } from '../../checkpoint/store/store.ts';
-import type { EffectState } from '../../checkpoint/task-state.ts';
+import type { Block, EffectState } from '../../checkpoint/task-state.ts';
 import type { PreviousTask, Surroundings } from '../define/context.ts';
 import type { HomeFiles } from '../evidence/home-files.ts';
 import type { Recorder } from '../plan/recorder.ts';
@@ -90,11 +90,19 @@ export interface Host {
   deadline(deadline: Deadline): { letGo(): void; clear(): void };
 }
 
+/** An answer that only the step's own schema can judge, while the person who gave it waits for the reply. */
+export interface DoubtfulAnswer {
+  block: Block;
+  issues?: readonly { path: PropertyKey[]; message: string }[];
+  judged: boolean;
+}
+
 /** A task as its steps' calls use it. */
 export interface TaskInUse extends Recorder {
   readonly id: string;
   readonly host: Host;
   readonly files: HomeFiles;
+  readonly doubtful?: DoubtfulAnswer[];
   /** Resolves once all that is recorded so far is durable. */
   readonly journal: { commit(): Promise<void> };
   /** Has the ledger rewritten soon. */

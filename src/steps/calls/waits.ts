@@ -72,9 +72,27 @@ export function ask(
       const byDefault = known.otherwise !== undefined && fingerprint(known.otherwise.value) === fingerprint(value);
       // The stored schema cannot hold refinements, so the real one has the last word.
       const parsed = await options.answer?.safeParseAsync(value);
+      const doubtful = task.doubtful?.find(({ block }) => block.step === step.id && block.name === name);
+      if (doubtful) doubtful.judged = true;
       if (parsed?.success) return parsed.data;
       if (!parsed || byDefault) return value;
       attempt.mustBeAlive();
+      if (doubtful) {
+        // The person hears why in the reply, so the question stands again just as it was.
+        doubtful.issues = parsed.error.issues;
+        const { since: _since, ...block } = doubtful.block;
+        const { until, otherwise } = known;
+        const wait = beginWait(attempt, {
+          name,
+          on: 'question',
+          subject,
+          ...attempt.reads.toRecord(),
+          until,
+          otherwise,
+        });
+        task.record(block);
+        return outcomeOf(attempt, wait);
+      }
       complaint = `\n\nThe last answer was refused: ${parsed.error.issues[0]?.message}`;
     } else if (known && fingerprint(blockOn(step, name)?.schema) === fingerprint(schema))
       return outcomeOf(attempt, known);

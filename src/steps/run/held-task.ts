@@ -6,6 +6,7 @@ import { type Pending, pendingSince, SHOWN } from '../../checkpoint/ledger/ledge
 import type { JournalRecord } from '../../checkpoint/records.ts';
 import type { EffectState, TaskState } from '../../checkpoint/task-state.ts';
 import { guardFor } from '../calls/guard.ts';
+import type { DoubtfulAnswer } from '../calls/host.ts';
 import type { TaskDefinition } from '../define/definition.ts';
 import { HomeFiles } from '../evidence/home-files.ts';
 import { Agenda } from '../plan/agenda.ts';
@@ -46,6 +47,7 @@ export class HeldTask implements Task {
   readonly standing: Standing;
   readonly snapshots: Snapshots;
   life: Life;
+  doubtful?: DoubtfulAnswer[];
   /** Its `wakeWhen`s are being asked. */
   polling = false;
   stopping: Promise<unknown> | undefined;
