@@ -232,3 +232,13 @@ test('a column of numbers headed "Issue" is the key, and a task that was due wit
     check: [{ text: 'Home page' }],
   });
 });
+
+test('what gh prints without --json is read too', async () => {
+  const files = {
+    'pulls.txt':
+      '71\tCache the prices\tcache\tMERGED\t2026-10-27T10:00:00Z\n72\tRewrite the basket\tbasket\tCLOSED\t2026-10-27T10:00:00Z\n73\tPostcodes\tpost\tDRAFT\t2026-10-27T10:00:00Z\n',
+    'issues.tsv':
+      '5\tCLOSED\tDouble charge\tbug\t2026-10-28 10:00:00 +0000 UTC\n6\tCLOSED\tThemes\tui, wontfix\t2026-10-28 10:00:00 +0000 UTC\n',
+  };
+  expect(await listedOf(files)).toEqual(['done: Double charge', 'done: Cache the prices', 'in_progress: Postcodes']);
+});

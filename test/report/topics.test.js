@@ -148,3 +148,8 @@ test.each([
   const { listed, json } = await reportOf({ 'a.md': notes });
   expect([listed, json.check.map(({ text }) => text)]).toEqual([items, checks]);
 });
+
+test('in a channel, work is news even if it sounds like small talk', async () => {
+  const day = slack({ text: 'Deployed the lunch menu' }, { text: 'Waiting on the security check' });
+  expect((await reportOf({ 'day.json': day })).json.counts).toMatchObject({ done: 1, risks: 1 });
+});

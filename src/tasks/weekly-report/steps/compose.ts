@@ -1,4 +1,5 @@
 // The steps compose and write.
+
 import { posix } from 'node:path';
 import { Fatal } from '../../../base/errors.ts';
 import { clip } from '../../../base/text.ts';
@@ -9,6 +10,7 @@ import type { Input } from '../input.ts';
 import type { Composed, Counts, FileResult } from '../report.ts';
 import { Unreadable } from '../sources/files/unreadable.ts';
 import { type SettingsFiles, settingsPath, templateOf } from '../team/settings-files.ts';
+import { plural } from '../words/index.ts';
 import { candidatesFor } from './earlier.ts';
 
 export type Result = { report: string; counts: Counts };
@@ -18,6 +20,7 @@ type Read = { files: string[]; read: Results; git: Results; tracker: Results };
 
 /** Up to here the step does the work itself, in a fraction of a second. */
 const FEW_ITEMS = 2000;
+export const CHECKS_SHOWN = 15;
 
 export const outPath = (id: string, ending: string): string => posix.join('out', id, `report.${ending}`);
 
@@ -77,11 +80,10 @@ export async function composeReport(
   };
   // A mistake in the template must fail this step, since only this one reads the template again on a retry.
   if (template) (await import('../page/template.ts')).fillTemplate(template, composed);
-  if (report.check?.length)
-    show('check', {
-      count: report.check.length,
-      first: report.check.slice(0, 10).map(({ text, why }) => `${clip(text, 120)} (${why})`),
-    });
+  // Also when there is none, since what was shown before a correction would otherwise stay.
+  const { check = [] } = report;
+  const lines = check.slice(0, CHECKS_SHOWN).map(({ text, why }) => `${clip(text, 120)} (${why})`);
+  show('check', [`${plural(check.length, 'line')} to check`, ...lines].join('\n'));
   return composed;
 }
 

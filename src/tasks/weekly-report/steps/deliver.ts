@@ -6,12 +6,11 @@ import type { Pool } from '../apart/pool.ts';
 import type { Input } from '../input.ts';
 import type { Composed } from '../report.ts';
 import { WORDS } from '../words/index.ts';
-import { type AfterCompose, outPath, rendered } from './compose.ts';
+import { type AfterCompose, CHECKS_SHOWN, outPath, rendered } from './compose.ts';
 
 export type Delivery = { sent: boolean; parts: number };
 
 const DRAFT_CHARS = 6000;
-const CHECKS_SHOWN = 15;
 
 async function checksOf({ check = [], language }: Composed): Promise<string> {
   if (check.length === 0) return '';

@@ -106,3 +106,26 @@ export function readGithub(values: readonly unknown[]): Ticket[] | undefined {
     };
   });
 }
+
+/** Without `--json`, `gh` prints these into a file, between tabs and with no header. */
+const PRINTED = [
+  /^(?<number>\d+)\t(?<state>OPEN|CLOSED)\t(?<title>[^\t]+)\t(?<labels>[^\t]*)\t(?<updatedAt>\d{4}-[^\t]+)$/,
+  /^(?<number>\d+)\t(?<title>[^\t]+)\t(?<headRefName>[^\t]+)\t(?<state>OPEN|CLOSED|MERGED|DRAFT)\t(?<createdAt>\d{4}-[^\t]+)$/,
+];
+
+/** Undefined if the text is not such a list. */
+export function readPrintedList(text: string): Ticket[] | undefined {
+  const form = PRINTED.find((pattern) => pattern.test(text.slice(0, 2000).split('\n', 1)[0] ?? ''));
+  const rows =
+    form &&
+    text
+      .trimEnd()
+      .split('\n')
+      .map((line) => form.exec(line)?.groups);
+  return (
+    rows &&
+    readGithub(
+      rows.map((row) => row && { ...row, number: Number(row.number), labels: row.labels?.split(', ').filter(Boolean) }),
+    )
+  );
+}

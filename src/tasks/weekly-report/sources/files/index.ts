@@ -1,5 +1,6 @@
 import { messageOf } from '../../../../base/errors.ts';
 import { readGitLog } from '../adapters/git.ts';
+import { readPrintedList } from '../adapters/github.ts';
 import type { Block, Reading } from '../document.ts';
 import { parseText } from '../text/text.ts';
 import { decode } from './decode.ts';
@@ -18,7 +19,8 @@ type Reader = (source: Source) => Promise<Block[] | Reading>;
 
 async function textual(text: string, markdown: boolean): Promise<Block[] | Reading> {
   const commits = readGitLog(text);
-  if (commits) return { blocks: [], commits };
+  const tickets = readPrintedList(text);
+  if (commits || tickets) return { blocks: [], commits, tickets };
   const csv = !markdown && text.includes('\t') ? await import('./csv.ts') : undefined;
   return csv?.isTabbedTable(text) ? csv.readCsv(text) : parseText(text, { markdown });
 }
@@ -27,7 +29,11 @@ async function textual(text: string, markdown: boolean): Promise<Block[] | Readi
 const READERS: Readonly<Record<Format, Reader>> = {
   markdown: async ({ bytes }) => textual(decode(bytes), true),
   text: async ({ bytes }) => textual(decode(bytes), false),
-  csv: async ({ bytes }) => (await import('./csv.ts')).readCsv(decode(bytes)),
+  csv: async ({ bytes }) => {
+    const text = decode(bytes);
+    const tickets = readPrintedList(text);
+    return tickets ? { blocks: [], tickets } : (await import('./csv.ts')).readCsv(text);
+  },
   html: async ({ bytes }) => (await import('./html.ts')).readHtml(decode(bytes)),
   eml: async ({ bytes, timezone }) => (await import('./eml.ts')).readEml(bytes, timezone),
   xlsx: async ({ bytes }) => (await import('./xlsx.ts')).readXlsx(bytes),

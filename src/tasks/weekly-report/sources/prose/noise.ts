@@ -1,4 +1,4 @@
-import { COURTESY, INSTRUCTION, LIKELY_PLACEHOLDER, NONE, PLACEHOLDER, SMALL_TALK } from '../words/noise.ts';
+import { COURTESY, DELIVERED, INSTRUCTION, LIKELY_PLACEHOLDER, NONE, PLACEHOLDER, SMALL_TALK } from '../words/noise.ts';
 import { respell } from '../words/spelling.ts';
 
 const LONGEST = 300;
@@ -19,6 +19,7 @@ export function isNoise(line: string): boolean {
 /** In a channel: comings and goings, and replies that mean nothing without the message before them. */
 export function isSmallTalk(line: string): boolean {
   const text = respell(line.slice(0, LONGEST));
+  if (DELIVERED.test(text)) return false;
   return (
     !/\d{2}|https?:/.test(text.replace(/\b(?:in|at) \d+|\d+ ?(?:min|分钟)/g, '')) &&
     (SMALL_TALK.test(text) || !/\S \S|\p{Script=Han}{5}/u.test(text))

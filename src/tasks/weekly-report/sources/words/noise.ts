@@ -58,9 +58,13 @@ export const SMALL_TALK = holding(r`
   \b(?:lunch|coffee|breakfast|dinner|snacks?|pizza|cake|dentist|doctor|gym|errands?|commute|(?:the|my)_(?:lift|elevator|bus|train|plumber)|^running_late|in_traffic|my_(?:kids?|dog|cat|son|daughter|car|bike|keys|desk))\b
   \b(?:brb|afk|omw|ttyl|lol|haha|be_(?:right_)?(?:back|there|late|in_(?:at|by|soon)|offline|away)|back_in_(?:\d|a_)|on_my_way|(?:heading|stepping|logging|signing|popping)_(?:out|home|off|away)|working_from_home|wfh|without_me|joining(?:_now|_late|_in|\W*$))
   \bmy_(?:laptop|computer|machine|phone|wi-?fi|internet|headset|camera|mic|zoom|vpn)\b
-  \b(?:(?:take|have|taking|having|took|had)_a_(?:quick_)?look|look(?:ing)?(?:_into_(?:it|this|that))?|check(?:ing)?|will_do|on_it|got_it|get_back_to_you|let_you_know|(?:ping|dm|call|message)_(?:you|him|her|them)|sent_you_\w+_\w+)(?:_(?:now|later|soon|shortly|today|tomorrow|after_\w+|in_a_\w+))?\W*$
+  \b(?:(?:take|have|taking|having|took|had)_a_(?:quick_)?look|(?<=^|(?:will|'ll|me|i'm)_)(?:look(?:ing)?(?:_into_(?:it|this|that))?|check(?:ing)?)|will_do|on_it|got_it|get_back_to_you|let_you_know|(?:ping|dm|call|message)_(?:you|him|her|them)|sent_you_\w+_\w+)(?:_(?:now|later|soon|shortly|today|tomorrow|after_\w+|in_a_\w+))?\W*$
   ^(?:i(?:'ll|'ve|'m)?_)?(?:just_|will_)?\w+_(?:it|that|this|them)(?:_now)?\W*$
   吃[个午晚]?饭 外卖 咖啡 奶茶 下班 堵车 电梯 地铁 马上[到来回] 稍等 哈哈 我的?电脑 我(?:先|来|去)?看(?:看|一?下) 晚点[到来]`);
+
+/** A report of work, even if the work is on a lunch menu. */
+export const DELIVERED = holding(r`
+  \b(?:deployed|shipped|released|merged|launched|fixed|added|implemented)_(?:the|an?|our)_\w+_\w 上线了?.. ..已?(?:上线|发布|合入)`);
 
 /** From here on a mail is someone's earlier mail, or a signature. */
 export const MAIL_TAIL =
