@@ -6,6 +6,7 @@ export { ChildFailed, Fatal, NotSent, Refusal, Rejected, RetryAfter } from './ba
 export type { Log } from './base/log.ts';
 export type { BlockedEntry, Ledger, Summary } from './checkpoint/ledger/schema.ts';
 export type { Evidence, Health, Json, Phase, PlanItem, Reason } from './checkpoint/records.ts';
+export { type Connection, connect } from './connect.ts';
 export { type Daemon, type DaemonOptions, type StartOptions, TaskEnded, type TaskHandle } from './daemon/daemon-api.ts';
 export type { Channel, Channels, Message } from './steps/define/channel-port.ts';
 export type {

@@ -34,16 +34,30 @@ export class Rejected extends Fatal {
   override readonly name = 'Rejected';
 }
 
-/** Nothing happened; try the step again after this long. */
+/** Nothing happened; try the step again after this long. With `count: false`, that uses up no retry. */
 export class RetryAfter extends KnownByName {
   override readonly name = 'RetryAfter';
   readonly ms: number;
+  readonly count: boolean;
 
-  constructor(delay: Duration, message?: string, options?: ErrorOptions) {
+  constructor(delay: Duration, options?: RetryAfterOptions);
+  constructor(delay: Duration, message?: string, options?: RetryAfterOptions);
+  constructor(delay: Duration, second?: string | RetryAfterOptions, third?: RetryAfterOptions) {
+    const [message, options] = typeof second === 'object' && second ? [undefined, second] : [second, third];
     super(message ?? `Asked to try again after ${typeof delay === 'number' ? `${delay}ms` : delay}`, options);
     this.ms = timeLeft(delay);
+    this.count = options?.count ?? true;
   }
 }
+
+type RetryAfterOptions = ErrorOptions & { count?: boolean };
+
+/** How long a service may keep saying "not so fast" before that counts as failing. */
+export const LONGEST_THROTTLE = 86_400_000;
+
+/** Marks a service's "not so fast", whether or not it says for how long. */
+export const asThrottle = <Kind extends Error>(error: Kind): Kind => Object.assign(error, { throttle: true });
+export const isThrottle = (error: unknown): boolean => error instanceof Error && 'throttle' in error;
 
 /** Thrown inside an effect: it certainly did not happen. The step is retried, unless `retry` is false. */
 export class NotSent extends KnownByName {

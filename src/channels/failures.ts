@@ -1,5 +1,5 @@
 // The ways a send can fail, worded alike for every kind, and with the channel's secrets taken out.
-import { NotSent, RetryAfter } from '../base/errors.ts';
+import { asThrottle, NotSent, RetryAfter } from '../base/errors.ts';
 import type { ChannelConfig } from './config.ts';
 
 /** The receiver reported a fault of its own. It may have acted first, so for an effect the outcome is unknown. */
@@ -60,7 +60,7 @@ export function failuresOf(name: string, config: ChannelConfig): Failures {
     refused: (why, remedy = 'Check its entry under "channels" in the config') =>
       new NotSent(`${channel} refused the message: ${why}. ${remedy}, then retry.`, { retry: false }),
     unsent: (why) => new NotSent(`${channel} did not get the message: ${why}.`),
-    throttled: (why, ms) => new RetryAfter(ms, `${channel} takes no more messages for now: ${why}.`),
+    throttled: (why, ms) => asThrottle(new RetryAfter(ms, `${channel} takes no more messages for now: ${why}.`)),
     faulted: (why) => new ReceiverFault(`${channel} may or may not have the message: ${why}.`),
     unknown: (why) => new Error(`${channel} may or may not have the message: ${why}.`),
     quote(text) {

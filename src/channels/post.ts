@@ -1,7 +1,7 @@
 // One HTTP POST, and what its status says about whether the message arrived.
 import type { Readable } from 'node:stream';
 import type { Dispatcher } from 'undici';
-import { codeOf, messageOf, NotSent } from '../base/errors.ts';
+import { asThrottle, codeOf, messageOf, NotSent } from '../base/errors.ts';
 import { dispatcherFor } from '../base/proxy.ts';
 import type { Delivery } from '../steps/define/channel-port.ts';
 import { type Failures, percentDecoded } from './failures.ts';
@@ -108,7 +108,8 @@ export function checkStatus(reply: Reply, fail: Failures): void {
   const why = `HTTP ${status} ${fail.quote(reply.text)}`.trim();
   if (TRY_AGAIN.includes(status)) {
     const delay = retryDelay(reply);
-    throw delay === undefined ? fail.unsent(why) : fail.throttled(why, delay);
+    if (delay !== undefined) throw fail.throttled(why, delay);
+    throw status === 429 ? asThrottle(fail.unsent(why)) : fail.unsent(why);
   }
   if (MOVED.includes(status)) throw fail.refused(`HTTP ${status}, a redirect`, 'Set its "url" to the final address');
   if (SEE_ELSEWHERE.includes(status)) throw fail.unknown(`HTTP ${status}, a redirect, which is never followed`);

@@ -61,6 +61,8 @@ const flag = z.boolean().optional();
 const evidence = z.array(evidenceSchema).optional();
 /** The paths and hashes of what a step had read by then; with `readOn`, since the last of its records that has any. */
 const reads = { read: z.array(z.tuple([text, text])).optional(), readOn: flag };
+/** Of a wait for the first of several events. */
+const events = z.array(text).optional();
 const step = { step: text };
 const named = { step: text, name: text };
 const kind = <Kind extends string, Shape extends z.ZodRawShape>(t: Kind, shape: Shape) =>
@@ -116,6 +118,8 @@ export const recordSchema = z.discriminatedUnion('t', [
   kind('event', { name: text, result: jsonSchema }),
   kind('added', { steps: z.array(text), before: maybeText }),
 
+  /** The step waits for room in a shared limit, or with no `limit`, no longer does. It has none before `until`. */
+  kind('limited', { ...step, limit: maybeText, until: z.number().optional() }),
   kind('started', { ...step, item: maybeText }),
   kind('done', {
     ...step,
@@ -123,7 +127,7 @@ export const recordSchema = z.discriminatedUnion('t', [
     evidence,
     summary: maybeText,
     item: maybeText,
-    how: z.enum(['hand', 'skipped']).optional(),
+    how: z.enum(['hand', 'skipped', 'tolerated']).optional(),
     /** Events that ended a wait but lost a race, so that the step never saw them. They go back in the queue. */
     unread: z.array(text).optional(),
   }),
@@ -186,6 +190,7 @@ export const recordSchema = z.discriminatedUnion('t', [
     subject: maybeText,
     /** The task that has the `once`. */
     owner: maybeText,
+    events,
     ...reads,
     until: z.number().optional(),
     otherwise: z.object({ value: jsonSchema }).optional(),
@@ -208,6 +213,7 @@ export const recordSchema = z.discriminatedUnion('t', [
     reason: reasonSchema,
     /** The wait, effect or file that it is about. */
     name: maybeText,
+    events,
     who: text,
     what: text,
     until: z.number(),

@@ -6,7 +6,7 @@ export interface Outcome {
   evidence: Evidence[];
   at: string;
   summary?: string;
-  how?: 'hand' | 'skipped';
+  how?: RecordOf<'done'>['how'];
 }
 
 /** What a step had read at some point: the first `count` of a list that later points share. */
@@ -84,6 +84,8 @@ export interface StepState {
   /** Interruptions by a dying daemon or runner, in a row, with nothing committed between. */
   crashes: number;
   lastCrash?: string;
+  /** Failures that used up no retry, since it last got anywhere. */
+  putOff?: { since: number; times: number };
   /** How often, in a row, a change to its needs threw away waits that had ended or failures that had been counted. */
   rounds: number;
   /** Its next start goes on with the same attempt. */
@@ -126,6 +128,7 @@ export interface ItemChild {
 export interface Group {
   members: StepState[];
   done: number;
+  tolerated?: number;
   /** A member that had acted was reopened or dropped, so items may have changed places. */
   shifted?: boolean;
   /** Effects that happened for an item, and whose step has gone on to another. */
@@ -210,6 +213,14 @@ export interface TaskState {
   /** The open `code-changed` block, which stops every step. */
   halt?: Block;
   events: Map<string, Json[]>;
+  /** The name of each queued event, oldest first. */
+  arrivals: string[];
+  /** Items that have failed and count as finished. */
+  tolerated: Set<StepState>;
+  /** Goes up whenever a failure may have become one to tolerate. */
+  setbacks: number;
+  /** Steps that could start but for a shared limit. */
+  limited: Map<string, RecordOf<'limited'> & { since: string }>;
   files: Map<string, FileHistory>;
   stale: Map<string, string>;
   added: RecordOf<'added'>[];

@@ -2,7 +2,7 @@
 import type { IncomingMessage } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 import type { EventSourceMessage } from 'eventsource-parser';
-import { messageOf } from '../base/errors.ts';
+import { messageOf, type Refusal } from '../base/errors.ts';
 import { EXIT, Failure } from './failure.ts';
 import { gather } from './pages.ts';
 
@@ -14,6 +14,7 @@ export class Refused extends Failure {
     readonly status: number,
     message: string,
     remedy: string,
+    readonly details: Refusal['details'] = {},
   ) {
     super(message, remedy, status === 400 || status === 422 ? EXIT.usage : EXIT.failed);
   }
@@ -45,14 +46,21 @@ export function withQuery(path: string, query: Query): string {
   return `${path}?${new URLSearchParams(given.map(([key, value]): [string, string] => [key, String(value)]))}`;
 }
 
+/** An event's value is its whole body, so its other fields go in the address. */
+export function actionRequest(id: string, action: string, fields: object): { path: string; body: unknown } {
+  if (action !== 'event') return { path: taskPath(id, `/${action}`), body: fields };
+  const { name = '', value = {}, by, note } = fields as { name?: string; value?: unknown; by?: string; note?: string };
+  return { path: withQuery(taskPath(id, `/events/${encodeURIComponent(name)}`), { by, note }), body: value };
+}
+
 function refusal(status: number, text: string, url: string): Refused {
   if (status === 401) {
     return new Refused(status, `The daemon at ${url} wants its token.`, 'Set STEPLEDGER_TOKEN as the daemon has it.');
   }
   try {
-    const { detail, title, remedy = '' } = JSON.parse(text);
+    const { detail, title, remedy = '', errors, actions } = JSON.parse(text);
     const message: string = detail ?? title;
-    return new Refused(status, message.trim(), message.includes(remedy) ? '' : remedy);
+    return new Refused(status, message.trim(), message.includes(remedy) ? '' : remedy, { errors, actions });
   } catch {
     return new Refused(status, `${url} answered ${status}, and not as stepledger does.`, 'Check the address.');
   }

@@ -74,6 +74,12 @@ export function needs(task: Row, place: Place, now: number): Line[] {
     const undone = task.ending?.undone && task.ending.outcome === 'failed' && task.next === null;
     lines.push(undone ? 'Its steps have been undone' : command(place, `stepledger retry ${task.id}`));
   }
+  if (task.tolerated) {
+    lines.push(tint('yellow', `Failed items that were tolerated: ${task.counts.tolerated}`));
+    lines.push(...quoted(task.tolerated.map(({ step, message }) => `${step}: ${message}`).join('\n')));
+    if (!task.ending && !task.error && task.phase !== 'cancelled')
+      lines.push(command(place, `stepledger retry ${task.id}`));
+  }
   if (task.phase === 'paused') lines.push('Paused by a person', command(place, `stepledger resume ${task.id}`));
   if (task.health === 'stalled') {
     lines.push(tint('red', `Stalled at ${task.next}: the last progress was ${relative(task.updatedAt, now)}`));
@@ -96,7 +102,7 @@ function nameOf(evidence: Evidence): string {
 }
 
 export function remarksOn({ summary, how, stale }: DoneEntry): string {
-  const done = how && (how === 'hand' ? 'done by hand' : 'skipped');
+  const done = how && { hand: 'done by hand', skipped: 'skipped', tolerated: 'failed, tolerated' }[how];
   return [summary, done, stale && `stale: ${stale}`].filter(Boolean).join('; ');
 }
 

@@ -14,6 +14,7 @@ import { modelsConfigSchema } from '../model/config.ts';
 import { retentionConfigSchema, schedulesConfigSchema } from '../schedules/config.ts';
 import { isTimezone } from '../schedules/cron.ts';
 import { reposConfigSchema, trackersConfigSchema } from '../trackers/config.ts';
+import { limitsConfigSchema } from './limits/config.ts';
 
 export const CONFIG_FILE = 'stepledger.config.json';
 
@@ -33,6 +34,7 @@ const configSchema = z.strictObject({
   secrets: z.array(z.string().regex(/^[A-Za-z_][\w.-]*$/, "Expected a variable's name, not its value")).optional(),
   concurrency: countSchema.optional(),
   runners: countSchema.optional(),
+  limits: limitsConfigSchema(countSchema).optional(),
   retention: retentionConfigSchema.optional(),
   timezone: z.string().refine(isTimezone, 'Expected an IANA time zone, such as Europe/Berlin or UTC').optional(),
 });

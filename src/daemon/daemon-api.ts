@@ -2,6 +2,7 @@
 import type { Clock } from '../base/clock.ts';
 import type { Duration } from '../base/duration.ts';
 import type { Log } from '../base/log.ts';
+import type { NewTask } from '../checkpoint/new-task.ts';
 import type { Json } from '../checkpoint/records.ts';
 import type { TaskType } from '../steps/define/definition.ts';
 import type { ActionBody, ActionName } from '../steps/views/action-table.ts';
@@ -43,6 +44,14 @@ export interface StartOptions {
   /** How long after its start it fails, if it has not ended. */
   deadline?: Duration;
   tags?: string[];
+}
+
+/** The request that a call of `start` stands for. */
+export function newTaskOf(type: TaskType | string, input: unknown, given: StartOptions = {}): NewTask {
+  const [stallAfter, deadline] = [given.stallAfter, given.deadline].map((ms) =>
+    typeof ms === 'number' ? `${ms}ms` : ms,
+  );
+  return { ...given, type: typeof type === 'string' ? type : type.name, input, stallAfter, deadline } as NewTask;
 }
 
 export interface TaskHandle<Result = Json> {

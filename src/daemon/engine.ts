@@ -7,6 +7,7 @@ import { invalid, messageOf, Refusal } from '../base/errors.ts';
 import { Jobs } from '../base/jobs.ts';
 import { toJson } from '../checkpoint/json.ts';
 import type { Json } from '../checkpoint/records.ts';
+import { LIMITS } from '../checkpoint/store/store.ts';
 import { AwakeTime } from '../heartbeat/awake-time.ts';
 import { inlineLauncher } from '../runner/inline.ts';
 import type { Surroundings } from '../steps/define/context.ts';
@@ -20,6 +21,7 @@ import { Placement } from './held/placement.ts';
 import { serveHeldTasks } from './held/served.ts';
 import { Visits } from './held/visits.ts';
 import { Watchdog } from './held/watchdog.ts';
+import { Limits } from './limits/limits.ts';
 import { otherTasksIn } from './other-tasks.ts';
 import { Reads } from './reads.ts';
 import { Requests } from './requests.ts';
@@ -79,12 +81,14 @@ export function openEngine(options: EngineOptions): Engine {
   const logs = new TaskLogs(store, log);
   const waits = new Waits(reads);
   const creation = new Creation(store, clock, pool, () => placement.ticket());
+  const limits = new Limits({ ...common, daemonId: options.daemonId, config: () => pool.code.settings.config.limits });
 
   const served: Partial<Served> & Omit<Served, 'log' | 'pinned'> = {
     ...otherTasksIn(store),
     ...serveHeldTasks({
       ...common,
       placement,
+      limits,
       allows: (id) => (scheduler.state !== 'running' ? 'no' : !family ? 'yes' : family.has(id) ? 'regardless' : 'no'),
       committed: (type, commit, ms) => observer?.committed(type, commit, ms),
     }),
@@ -98,6 +102,7 @@ export function openEngine(options: EngineOptions): Engine {
     served,
     ended(runner, ending) {
       if (ending.died || runner.tasks.size > 0) observer?.runnerEnded(ending.died);
+      limits.runnerEnded(runner);
       placement.runnerEnded(runner, ending);
     },
     changed(runner) {
@@ -110,6 +115,7 @@ export function openEngine(options: EngineOptions): Engine {
     if (lost) placement.lost(lost, 'its lease ran out');
     if (event.kind === 'task') waits.changed(event.id);
     if (event.kind === 'poll') waits.changed();
+    if (event.kind === 'entry' && event.space === LIMITS && store.relay) limits.changed();
     if (event.kind === 'poll' || (event.kind === 'task' && !holdings.all.has(event.id))) scheduler.kick();
   });
   const calm = (): boolean => scheduler.idle && logs.idle && !jobs.busy && holdings.moving.size === 0;
@@ -132,6 +138,7 @@ export function openEngine(options: EngineOptions): Engine {
     async stop(grace = DEFAULT_GRACE) {
       scheduler.stop();
       await drain({ ...common, placement }, grace);
+      await limits.stop();
       stopped = true;
       jobs.close();
       for (const holding of [...holdings.all.values()]) placement.takeAway(holding, 'The daemon was stopped.');

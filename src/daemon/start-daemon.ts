@@ -7,7 +7,6 @@ import { Secrets } from '../base/secrets.ts';
 import { packageVersion } from '../base/version.ts';
 import { createChannels } from '../channels/index.ts';
 import type { Notice } from '../checkpoint/ledger/notice.ts';
-import type { NewTask } from '../checkpoint/new-task.ts';
 import { type Disk, realDisk } from '../checkpoint/store/disk.ts';
 import { createBeats } from '../heartbeat/daemon-beats.ts';
 import { takePort } from '../http/port.ts';
@@ -17,7 +16,7 @@ import type { Launcher } from '../runner/messages.ts';
 import type { TaskType } from '../steps/define/definition.ts';
 import type { Config } from './config.ts';
 import { loadConfig } from './config.ts';
-import type { Daemon, DaemonOptions, StartOptions } from './daemon-api.ts';
+import { type Daemon, type DaemonOptions, newTaskOf, type StartOptions } from './daemon-api.ts';
 import { openEngine } from './engine.ts';
 import type { Engine } from './engine-api.ts';
 import { EnvFile, secretsOf } from './environment.ts';
@@ -83,10 +82,10 @@ export async function startDaemon(options: InnerOptions & { log: Log }, launcher
     databaseUrl ? patienceFor(lease) : undefined,
   );
   const loadCode = (config: Config): Promise<Code> => {
-    const { timezone, models, channels, trackers, repos, mcp } = config;
+    const { timezone, limits, models, channels, trackers, repos, mcp } = config;
     return pool.load({
       home,
-      config: { timezone, models, channels, trackers, repos, mcp, needsToken: token !== undefined },
+      config: { timezone, limits, models, channels, trackers, repos, mcp, needsToken: token !== undefined },
       pace,
       startedAt,
       shared: Boolean(databaseUrl),
@@ -188,10 +187,7 @@ export async function startDaemon(options: InnerOptions & { log: Log }, launcher
       if (name !== type && !pool.code.types.has(name)) {
         throw new Error(`This daemon doesn't have the task type "${name}". Pass it in createDaemon({ tasks: […] }).`);
       }
-      const [stallAfter, deadline] = [given.stallAfter, given.deadline].map((ms) =>
-        typeof ms === 'number' ? `${ms}ms` : ms,
-      );
-      const { task: made } = await engine.create({ ...given, type: name, input, stallAfter, deadline } as NewTask);
+      const { task: made } = await engine.create(newTaskOf(type, input, given));
       return task<never>(made.id);
     }
     async function stop(within?: Duration): Promise<void> {

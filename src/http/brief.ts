@@ -52,7 +52,7 @@ function doneText({ step, at, summary, evidence, moreEvidence = 0, how, stale }:
   const shown = evidence.slice(0, SHOWN.evidence);
   const proof = [...shown.map(evidenceText), ...more(evidence.length - shown.length + moreEvidence)];
   return [
-    `${code(step)}, ${how === 'skipped' ? 'skipped ' : ''}${at}${summary ? `: ${plain(summary)}` : ''}`,
+    `${code(step)}, ${how === 'skipped' ? 'skipped ' : how === 'tolerated' ? 'failed, and was tolerated ' : ''}${at}${summary ? `: ${plain(summary)}` : ''}`,
     proof.length > 0 && `Evidence: ${proof.join(', ')}`,
     stale && `**No longer holds:** ${plain(stale)}`,
   ]

@@ -1,6 +1,6 @@
 // Sorts what a provider or the network threw into the errors that the step runner acts on.
 import { APICallError } from 'ai';
-import { Fatal, messageOf, RetryAfter } from '../base/errors.ts';
+import { asThrottle, Fatal, messageOf, RetryAfter } from '../base/errors.ts';
 import { ContextOverflow } from '../steps/define/model-port.ts';
 
 /** No status or code for this is common to providers, so it is told by sense: the input is over a limit. */
@@ -67,5 +67,7 @@ export function classify(error: unknown, name: string, redact: (text: string) =>
     return new Fatal(remedy ? `${message} ${remedy} in stepledger.config.json.` : message);
   }
   const delay = retryDelay(body, call?.responseHeaders);
-  return delay === undefined ? new Error(message) : new RetryAfter(delay, message);
+  const failure = delay === undefined ? new Error(message) : new RetryAfter(delay, message);
+  // A request that is larger than a minute's whole allowance is refused however long it waits.
+  return status === 429 && !/request too large/i.test(all) ? asThrottle(failure) : failure;
 }

@@ -6,6 +6,7 @@ import type { LogEntry } from '../checkpoint/logs.ts';
 import type { NewTask } from '../checkpoint/new-task.ts';
 import type { Commit } from '../checkpoint/records.ts';
 import type { Deadline, OtherTasks, Request } from '../steps/calls/host.ts';
+import type { PermitReply } from '../steps/calls/limit.ts';
 import type { ForkPlan, ForkRequest } from '../steps/run/fork.ts';
 import type { Save, Terms } from '../steps/run/life.ts';
 import type { Draft, Origin } from '../steps/run/new-task.ts';
@@ -92,6 +93,9 @@ export interface DaemonCalls extends OtherTasks {
   remove(ticket: number): Promise<void>;
   askForSlot(ticket: number): Promise<boolean>;
   giveUpSlot(ticket: number): void;
+  askForPermit(ticket: number, key: number, limit: string): Promise<PermitReply>;
+  awaitPermit(ticket: number, key: number): Promise<boolean>;
+  returnPermit(ticket: number, key: number, used: boolean): void;
   progressed(ticket: number): void;
   rest(ticket: number, error: { lost: boolean; message: string } | null): void;
   /** Sets one, changes what it is `on`, or with null clears it. */
@@ -115,6 +119,7 @@ export const NO_REPLY: { [Name in keyof RunnerCalls | keyof DaemonCalls]?: 'urge
   abortSteps: 'batched',
   end: 'batched',
   giveUpSlot: 'batched',
+  returnPermit: 'batched',
   rest: 'batched',
   outOfFiles: 'batched',
   attempted: 'batched',

@@ -100,6 +100,9 @@ export function createRunner(daemon: DaemonCalls, scopes: Scopes, parts: RunnerP
       remove: () => daemon.remove(ticket),
       askForSlot: () => daemon.askForSlot(ticket),
       giveUpSlot: () => daemon.giveUpSlot(ticket),
+      askForPermit: (key, limit) => scopes.run(undefined, () => daemon.askForPermit(ticket, key, limit)),
+      awaitPermit: (key) => daemon.awaitPermit(ticket, key),
+      returnPermit: (key, used) => scopes.run(undefined, () => daemon.returnPermit(ticket, key, used)),
       progressed() {
         if (host.clock.elapsed() - toldAt < PROGRESS_EVERY) return;
         toldAt = host.clock.elapsed();

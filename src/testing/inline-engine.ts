@@ -1,4 +1,5 @@
 // The engine with its runner in this process, on types and surroundings that are given rather than configured.
+import { type ConfigInput, loadConfig } from '../daemon/config.ts';
 import { openEngine } from '../daemon/engine.ts';
 import type { Engine, EngineOptions } from '../daemon/engine-api.ts';
 import { Pool } from '../daemon/runners/pool.ts';
@@ -9,6 +10,7 @@ import type { TaskType } from '../steps/define/definition.ts';
 export interface InlineOptions extends Surroundings, Omit<EngineOptions, 'pool' | 'daemonId'> {
   types: readonly TaskType[];
   pace?: number;
+  limits?: ConfigInput['limits'];
 }
 
 export async function openInlineEngine(options: InlineOptions): Promise<Engine> {
@@ -37,6 +39,7 @@ export async function openInlineEngine(options: InlineOptions): Promise<Engine> 
   });
   const pool = new Pool(launcher, clock, () => {});
   const about = { startedAt: clock.now(), shared: store.relay !== undefined, notifies: options.onNotice !== undefined };
-  pool.adopt(await pool.load({ home, config: { timezone }, pace, ...about }));
+  const limits = options.limits && loadConfig(home, { timezone, limits: options.limits }).limits;
+  pool.adopt(await pool.load({ home, config: { timezone, limits }, pace, ...about }));
   return openEngine({ ...options, pool, daemonId: 'test' });
 }

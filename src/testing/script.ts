@@ -35,13 +35,17 @@ export class ScriptPlayer {
         ? undefined
         : { action: 'resolve', body: { block: block.id, ...JSON.parse(JSON.stringify(outcome)) } };
     }
-    if (cancelAt !== undefined && [block.name, block.step].includes(cancelAt)) return { action: 'cancel', body: {} };
+    if (cancelAt !== undefined && [block.name, block.step, ...(block.events ?? [])].includes(cancelAt))
+      return { action: 'cancel', body: {} };
     if (block.reason === 'question') {
       const value = await this.#reply(task, block, answers, [block.name, block.step]);
       return value === undefined ? undefined : { action: 'answer', body: { block: block.id, value } };
     }
-    const value = block.reason === 'event' ? await this.#reply(task, block, events, [block.name]) : undefined;
-    return value === undefined ? undefined : { action: 'event', body: { name: block.name, value } };
+    for (const name of block.reason === 'event' ? (block.events ?? [block.name]) : []) {
+      const value = await this.#reply(task, { ...block, name }, events, [name]);
+      if (value !== undefined) return { action: 'event', body: { name, value } };
+    }
+    return undefined;
   }
 
   async #reply(task: string, block: BlockedEntry, replies: Record<string, Reply> = {}, names: (string | undefined)[]) {

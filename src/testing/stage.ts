@@ -9,7 +9,7 @@ import { isFinished } from '../checkpoint/task-state.ts';
 import type { Engine } from '../daemon/engine-api.ts';
 import { createMcpServers } from '../mcp/index.ts';
 import { createModels } from '../model/index.ts';
-import type { TaskType } from '../steps/define/definition.ts';
+import type { StepDefinition, TaskType } from '../steps/define/definition.ts';
 import type { Models } from '../steps/define/model-port.ts';
 import type { TaskView } from '../steps/views/schema.ts';
 import { placesOf } from '../trackers/index.ts';
@@ -30,6 +30,8 @@ export interface StageOptions<Given = unknown> extends Script {
   /** By default UTC. */
   timezone?: string;
   models?: Models;
+  /** As in the config. A limit that is not given here holds nothing back. */
+  limits?: LifeOptions['limits'];
   log?: Log;
 }
 
@@ -49,6 +51,15 @@ const POLL = 60_000;
 const circling = (what: string): Error =>
   new Error(`The task is not at rest after ${MOST_ROUNDS} ${what}. If it never ends, move it on with advance().`);
 
+function withLimits({ name, definition }: TaskType, limits: object = {}): TaskType {
+  const known = (step: StepDefinition): StepDefinition =>
+    Object.hasOwn(limits, step.limit ?? '') ? step : { ...step, limit: undefined };
+  return {
+    name,
+    definition: { ...definition, steps: definition.steps.map(known), finals: definition.finals?.map(known) },
+  };
+}
+
 export class Stage {
   readonly id: string;
   readonly clock: FakeClock;
@@ -66,7 +77,9 @@ export class Stage {
     this.id = options.id ?? 'test';
     this.clock = fakeClock(options.now);
     this.#player = new ScriptPlayer(options, this.world);
-    this.#types = [...new Set([type, ...(options.types ?? [])])].map((each) => this.world.watch(each));
+    this.#types = [...new Set([type, ...(options.types ?? [])])].map((each) =>
+      this.world.watch(withLimits(each, options.limits)),
+    );
   }
 
   /** Calls `use` again, as a client would, if the engine crashes or its store fails before it is through. */
@@ -150,6 +163,7 @@ export class Stage {
       timezone: options.timezone ?? 'UTC',
       models: options.models ?? createModels({}),
       channels: world.channels,
+      limits: options.limits,
       ...placesOf(place.home, {}),
       mcp: createMcpServers(place.home),
       needsToken: false,

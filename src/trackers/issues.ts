@@ -1,6 +1,6 @@
 // Lists a repository's issues. GitHub and Gitea take the same request, and page it the same way.
 import { request } from '@octokit/request';
-import { Fatal, messageOf, RetryAfter } from '../base/errors.ts';
+import { asThrottle, Fatal, messageOf, RetryAfter } from '../base/errors.ts';
 import type { Tracker } from '../steps/define/tracker-port.ts';
 import type { TrackerConfig } from './config.ts';
 
@@ -16,7 +16,9 @@ function failureOf(error: unknown, name: string, repo: string): Error {
   const what = `The tracker "${name}"`;
   if (status === 429 || (status === 403 && (headers['retry-after'] || headers['x-ratelimit-remaining'] === '0'))) {
     const seconds = Number(headers['retry-after'] ?? Number(headers['x-ratelimit-reset']) - Date.now() / 1000);
-    return new RetryAfter(Math.ceil(seconds >= 0 ? seconds : 60) * 1000, `${what} has reached its rate limit`);
+    return asThrottle(
+      new RetryAfter(Math.ceil(seconds >= 0 ? seconds : 60) * 1000, `${what} has reached its rate limit`),
+    );
   }
   const remedy = `Correct trackers.${name} in stepledger.config.json, and retry the task.`;
   if (status === 401 || status === 403) return new Fatal(`${what} refused the token (${status}). ${remedy}`);

@@ -20,7 +20,7 @@ test('types flow through the chain, and a misspelt need or an undeclared read do
       },
     },
     'digest.ts': `
-      import { task, z } from ${JSON.stringify(`${root}dist/index.js`)};
+      import { connect, task, z } from ${JSON.stringify(`${root}dist/index.js`)};
       const digest = task('digest', { input: z.object({ folder: z.string() }), goal: ({ folder }) => folder.trim() })
         .step('files', ({ input, evidence }) => evidence.folder(input.folder))
         .each('read', { over: 'files', concurrency: 4 }, async ({ item, readFile }) => (await readFile(item)).length)
@@ -33,6 +33,21 @@ test('types flow through the chain, and a misspelt need or an undeclared read do
           const checked: [string, boolean, number[], string] = [results.draft, results.approve, results.read, results.when.at];
           return results.approve ? effect('post', ({ key }) => key + checked, { ifUnknown: 'resend' }) : null;
         });
+      const order = task('order', { input: z.object({ cents: z.number() }) })
+        .step('list', () => ['a'])
+        .each('all', { over: 'list', undo: ({ item, input }) => item?.repeat(input.cents) }, ({ item }) => item.length)
+        .each('some', { over: 'list', tolerate: '5%', limit: 'api' }, ({ item }) => item.length)
+        .step('paid', { undo: ({ results, effects }) => [results.all[0]?.toFixed(), effects.pay] }, async ({ waitFor }) =>
+          (await waitFor(['paid', 'refused'])).event)
+        .finally('tell', ({ outcome, results }) => outcome === 'done' && results.paid?.length);
+      const paid: 'paid' | 'refused' = await (await connect('http://a').start(order, { cents: 1 })).result();
+      order.step('x', ({ results }) => results.all.map((size) => size.toFixed()));
+      // @ts-expect-error a tolerated item is null
+      order.step('x', ({ results }) => results.some.map((size) => size.toFixed()));
+      // @ts-expect-error a step may not have finished
+      order.finally('x', ({ results }) => results.list.length);
+      // @ts-expect-error the wrong input
+      connect('http://a').start(order, { cents: '1' });
       // @ts-expect-error a misspelt need
       digest.step('x', { needs: ['drfat'] }, () => 1);
       // @ts-expect-error an undeclared read

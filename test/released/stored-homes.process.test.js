@@ -44,6 +44,8 @@ async function finishEverything(home, args) {
     working: true,
     unknown: 'seen',
   };
+  // Once written to, a task says so in its journal, where an older release cannot miss it.
+  expect([(await daemon.task('cancelled')).format, (await daemon.task('blocked')).format]).toEqual([1, 2]);
   for (const [id, middle] of Object.entries(middles)) {
     await daemon.until(id, {
       phase: 'done',

@@ -3,6 +3,7 @@
 import type { RecordOf } from '../records.ts';
 import type { Reads } from '../task-state.ts';
 import { blockOn, type StepState, stopsStep, type TaskState } from '../task-state.ts';
+import { takeEvent } from './events.ts';
 import { groupFor, noteChild, passToItem, takeOver } from './items.ts';
 import { abandonChild, effectOf, fileOf, removeBlock, settleEffect, stepOf, wake, withdrawWait } from './step.ts';
 
@@ -32,6 +33,7 @@ export function applyToCalls(state: TaskState, step: StepState, record: CallReco
     case 'checkpoint':
       step.checkpoints ??= new Map();
       step.checkpoints.set(record.name, record);
+      if (step.putOff) step.putOff = undefined;
       step.crashes = 0;
       break;
     case 'intent': {
@@ -115,7 +117,7 @@ export function applyToCalls(state: TaskState, step: StepState, record: CallReco
       const wait = step.waits?.get(record.name);
       if (!wait) break;
       if (wait.on === 'question') noteAnswer(state, step, record, at);
-      const result = (record.event ? state.events.get(record.name)?.shift() : record.result) ?? null;
+      const result = (record.event ? takeEvent(state, wait) : record.result) ?? null;
       wait.ended = {
         result,
         failed: record.failed ?? false,

@@ -5,6 +5,7 @@ import { abandonChildren, removeBlock, setStatus, withdrawBlocks, withdrawOpenWa
 
 function stopAll(state: TaskState): void {
   state.startAt = state.deadline = state.expired = undefined;
+  state.limited.clear();
   for (const block of state.blocks.values()) removeBlock(state, block);
   for (const step of state.steps.values()) {
     withdrawOpenWaits(state, step);
@@ -21,6 +22,7 @@ export function cancel(state: TaskState, { undo }: RecordOf<'control'>): void {
 
 export function beginEnding(state: TaskState, { outcome, undo }: RecordOf<'ending'>): void {
   state.ending = { outcome, undo, since: state.count };
+  state.limited.clear();
   // Its cleanup runs, waits and can be paused like any other steps.
   if (outcome === 'cancelled') state.control = 'running';
 }

@@ -5,6 +5,7 @@ import type { Commit, JournalRecord, RecordOf } from '../records.ts';
 import { isFinished, type TaskState } from '../task-state.ts';
 import { applyToCalls } from './calls.ts';
 import { beginEnding, cancel, reachPhase, stopStep } from './ending.ts';
+import { queueEvent } from './events.ts';
 import { applyFork } from './fork.ts';
 import { applyToStatus } from './status.ts';
 import { addBlock, removeBlock, stepOf } from './step.ts';
@@ -53,6 +54,10 @@ function newState(created: RecordOf<'created'>, at: string): TaskState {
     blocks: new Map(),
     blockCount: 0,
     events: new Map(),
+    arrivals: [],
+    tolerated: new Set(),
+    setbacks: 0,
+    limited: new Map(),
     files: new Map(),
     stale: new Map(),
     added: [],
@@ -126,6 +131,10 @@ export function apply(state: TaskState, record: JournalRecord, at: string): void
     case 'ending':
       beginEnding(state, record);
       break;
+    case 'limited':
+      if (record.limit === undefined) state.limited.delete(record.step);
+      else state.limited.set(record.step, { ...record, since: state.limited.get(record.step)?.since ?? at });
+      break;
     case 'stopped':
       stopStep(state, stepOf(state, record.step));
       break;
@@ -140,7 +149,7 @@ export function apply(state: TaskState, record: JournalRecord, at: string): void
       if (!state.followUps.delete(record.key)) state.told.add(record.key);
       break;
     case 'event':
-      if (!state.events.get(record.name)?.push(record.result)) state.events.set(record.name, [record.result]);
+      queueEvent(state, record.name, record.result);
       break;
     case 'added':
       state.added.push(record);

@@ -10,7 +10,7 @@ function beginAgain(state: TaskState, step: StepState): void {
   }
   for (const effect of step.effects?.values() ?? []) effect.rejected = undefined;
   Object.assign(step, { attempts: 0, failures: 0, crashes: 0, rounds: 0, woken: false, retried: true });
-  Object.assign(step, { error: undefined, retryAt: undefined });
+  Object.assign(step, { error: undefined, putOff: undefined, retryAt: undefined });
   setStatus(state, step, 'open');
 }
 
@@ -28,4 +28,6 @@ export function applyFork(state: TaskState, { children, blocks }: RecordOf<'fork
   state.ranAt = undefined;
   state.followUps.clear();
   state.events.clear();
+  state.arrivals = [];
+  state.limited.clear();
 }

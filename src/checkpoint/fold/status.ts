@@ -2,6 +2,7 @@
 
 import type { RecordOf } from '../records.ts';
 import type { StepState, TaskState } from '../task-state.ts';
+import { putBack } from './events.ts';
 import {
   abandonChildren,
   fileOf,
@@ -9,6 +10,7 @@ import {
   renewChild,
   reopen,
   setStatus,
+  setTolerated,
   wake,
   withdrawBlocks,
   withdrawOpenWaits,
@@ -43,14 +45,16 @@ export function applyToStatus(state: TaskState, step: StepState, record: StatusR
       step.item = record.item;
       step.crashes = step.rounds = 0;
       step.blank = step.retried = false;
-      if (step.error !== undefined || step.accepted) step.error = step.accepted = undefined;
+      if (step.error !== undefined && how !== 'tolerated') step.error = step.putOff = undefined;
+      if (step.accepted) step.accepted = undefined;
       state.stale.delete(step.id);
       setStatus(state, step, 'done');
+      if (how === 'tolerated') setTolerated(state, step, true);
       withdrawBlocks(state, step);
       withdrawOpenWaits(state, step);
       if (step.children) abandonChildren(state, step);
       for (const name of record.unread ?? []) {
-        state.events.set(name, [step.waits?.get(name)?.ended?.result ?? null, ...(state.events.get(name) ?? [])]);
+        putBack(state, name, step.waits?.get(name));
         withdrawWait(state, step, name);
       }
       for (const piece of evidence) {
@@ -63,6 +67,7 @@ export function applyToStatus(state: TaskState, step: StepState, record: StatusR
     case 'failed':
       Object.assign(step, { error: record.message, retryAt: record.retryAt, crashes: 0, retried: false });
       if (!record.uncounted) step.failures++;
+      else step.putOff = { since: step.putOff?.since ?? Date.parse(at), times: (step.putOff?.times ?? 0) + 1 };
       setStatus(state, step, record.retryAt === undefined ? 'failed' : 'retrying');
       if (record.retryAt === undefined) withdrawOpenWaits(state, step);
       break;
@@ -83,7 +88,7 @@ export function applyToStatus(state: TaskState, step: StepState, record: StatusR
       else wake(state, step);
       break;
     case 'retried':
-      Object.assign(step, { failures: 0, crashes: 0, rounds: 0, error: undefined, retried: true });
+      Object.assign(step, { failures: 0, crashes: 0, rounds: 0, error: undefined, putOff: undefined, retried: true });
       for (const effect of step.effects?.values() ?? []) effect.rejected = undefined;
       for (const { name, ended } of step.waits?.values() ?? []) {
         if (ended?.acted) continue;

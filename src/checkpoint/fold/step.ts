@@ -48,7 +48,17 @@ export function stepOf(state: TaskState, id: string): StepState {
   return step;
 }
 
+export function setTolerated(state: TaskState, step: StepState, tolerated: boolean): void {
+  const group = state.groups.get(groupOf(step.id) ?? '');
+  if (!group || state.tolerated.has(step) === tolerated) return;
+  group.tolerated = (group.tolerated ?? 0) + (tolerated ? 1 : -1);
+  state.tolerated[tolerated ? 'add' : 'delete'](step);
+}
+
 export function setStatus(state: TaskState, step: StepState, status: StepStatus): void {
+  if (state.tolerated.size > 0) setTolerated(state, step, false);
+  if (state.limited.size > 0) state.limited.delete(step.id);
+  if (status === 'failed') state.setbacks++;
   const change = Number(status === 'done') - Number(step.status === 'done');
   if (change) {
     state.doneCount += change;
@@ -90,6 +100,7 @@ export function removeBlock(state: TaskState, block: Block): void {
   if (!step?.blocks?.delete(block) || !stopsStep(block)) return;
   step.blockers--;
   state.revivals++;
+  if (step.status === 'failed') state.setbacks++;
   wake(state, step);
 }
 
@@ -154,7 +165,7 @@ export function effectOf(step: StepState, name: string): EffectState {
 export function settleEffect(state: TaskState, step: StepState, effect: EffectState, status: 'done' | 'unsent'): void {
   effect.status = status;
   effect.rejected = undefined;
-  if (status === 'done') step.acted = state.count;
+  if (status === 'done') Object.assign(step, { acted: state.count, putOff: undefined });
   for (const block of step.blocks ?? []) {
     if (block.name === effect.name && block.reason.startsWith('effect-')) removeBlock(state, block);
   }
@@ -197,7 +208,13 @@ export function reopen(state: TaskState, step: StepState, record: Reopening): vo
     settleEffect(state, step, effect, 'unsent');
   }
   Object.assign(step, { attempts: 0, failures: 0, crashes: 0, woken: false, blank: cause === 'needs' });
-  Object.assign(step, { error: undefined, retryAt: undefined, accepted: undefined, redone: record.why });
+  Object.assign(step, {
+    error: undefined,
+    putOff: undefined,
+    retryAt: undefined,
+    accepted: undefined,
+    redone: record.why,
+  });
   state.stale.delete(step.id);
   state.revision++;
   setStatus(state, step, 'open');

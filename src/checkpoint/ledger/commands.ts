@@ -56,8 +56,16 @@ export function waysOut(block: Block): [WayOut, ...WayOut[]] {
   switch (block.reason) {
     case 'question':
       return [{ action: 'answer', summary: 'Answer', body: { block: id }, sample: { value: sampleOf(block.schema) } }];
-    case 'event':
-      return [{ action: 'event', summary: 'Send the event', body: { name: block.name ?? '' }, sample: { value: {} } }];
+    case 'event': {
+      const [first = '', ...others] = block.events ?? [block.name];
+      const send = (name = ''): WayOut => ({
+        action: 'event',
+        summary: block.events ? `Send "${name}"` : 'Send the event',
+        body: { name },
+        sample: { value: {} },
+      });
+      return [send(first), ...others.map(send)];
+    }
     case 'effect-unknown':
       return [resolve(true, 'It happened: go on'), resolve(false, 'It did not happen: run it')];
     case 'effect-outdated':

@@ -19,6 +19,7 @@ import type { BlockedEntry, DoneEntry, Ledger, WaitingEntry } from './schema.ts'
 
 export const SHOWN = 100;
 const EVIDENCE_SHOWN = 10;
+const TOLERATED_SHOWN = 10;
 const WHAT_SHOWN = 20_000;
 
 export interface Pending {
@@ -55,13 +56,14 @@ export function doneEntry(state: TaskState, step: StepState & { outcome: Outcome
 }
 
 function blockedEntry(id: string, block: Block): BlockedEntry {
-  const { step, reason, name, who, since, schema } = block;
+  const { step, reason, name, events, who, since, schema } = block;
   const what = clip(block.what, WHAT_SHOWN);
   return {
     id: block.id,
     step,
     reason,
     name,
+    events,
     who,
     what,
     since,
@@ -106,7 +108,18 @@ function waitingOf(state: TaskState, { first, worker }: Pending): WaitingEntry[]
         });
     }
   }
+  for (const { step, limit, until } of state.phase === 'waiting' || state.phase === 'working'
+    ? state.limited.values()
+    : [])
+    waiting.push({ step, on: 'limit', what: `Room in the shared limit "${limit}"`, until: isoIf(until) });
   return waiting.slice(0, SHOWN);
+}
+
+function toleratedOf({ tolerated }: TaskState): Ledger['tolerated'] {
+  const shown: Ledger['tolerated'] = [];
+  for (const { id, outcome } of tolerated)
+    if (shown.push({ step: id, message: outcome?.summary ?? '' }) === TOLERATED_SHOWN) break;
+  return shown.length > 0 ? shown : undefined;
 }
 
 /** Of several, the first that `retry` is about: the cleanup's while the task is ending, and otherwise another. */
@@ -145,7 +158,12 @@ export function ledgerOf(state: TaskState, steps: Pending): Ledger {
     blocked: shownBlocks(state).map((block) => blockedEntry(id, block)),
     waiting: waitingOf(state, steps),
     next: pending[0] ?? null,
-    counts: { done: state.doneCount, pending: steps.count + planned.length },
+    counts: {
+      done: state.doneCount,
+      pending: steps.count + planned.length,
+      tolerated: state.tolerated.size || undefined,
+    },
+    tolerated: toleratedOf(state),
     error: errorOf(state),
     ending: state.ending && { outcome: state.ending.outcome, undone: state.undone },
     progress: state.progress?.note,

@@ -9,7 +9,7 @@ export const doneEntrySchema = z.object({
   evidence: z.array(evidenceSchema),
   /** How many further pieces of evidence `GET /tasks/:id/steps` has. */
   moreEvidence: z.number().optional(),
-  how: z.enum(['hand', 'skipped']).optional(),
+  how: z.enum(['hand', 'skipped', 'tolerated']).optional(),
   stale: z.string().optional(),
   undone: z.boolean().optional(),
 });
@@ -20,6 +20,8 @@ const blockedEntrySchema = z.object({
   reason: reasonSchema,
   /** The question, event, effect or file that it is about. */
   name: z.string().optional(),
+  /** Set if any of several events ends it. */
+  events: z.array(z.string()).optional(),
   who: z.string(),
   what: z.string(),
   since: z.string(),
@@ -32,7 +34,7 @@ const blockedEntrySchema = z.object({
 /** A step that goes on by itself. */
 const waitingEntrySchema = z.object({
   step: z.string(),
-  on: z.enum(['start', 'sleep', 'retry', 'child', 'once', 'worker', 'runner', 'daemon']),
+  on: z.enum(['start', 'sleep', 'retry', 'child', 'once', 'limit', 'worker', 'runner', 'daemon']),
   what: z.string(),
   until: z.string().optional(),
   /** The task that has the `once`. */
@@ -51,7 +53,9 @@ export const ledgerSchema = z.object({
   blocked: z.array(blockedEntrySchema),
   waiting: z.array(waitingEntrySchema),
   next: z.string().nullable(),
-  counts: z.object({ done: z.number(), pending: z.number() }),
+  counts: z.object({ done: z.number(), pending: z.number(), tolerated: z.number().optional() }),
+  /** The first few items whose failure was tolerated. */
+  tolerated: z.array(z.object({ step: z.string(), message: z.string() })).optional(),
   error: z.object({ step: z.string(), message: z.string() }).optional(),
   /** How it is to end once its cleanup is through, and whether the undoing of a step has begun. */
   ending: z.object({ outcome: z.enum(['done', 'failed', 'cancelled']), undone: z.boolean() }).optional(),

@@ -167,3 +167,5 @@ export const readBy =
 
 /** The space of entries in which daemons that share a store describe their code. It is made anew as they start. */
 export const CODES = 'codes';
+/** The space of entries that say what is in use of each shared limit. */
+export const LIMITS = 'limits';

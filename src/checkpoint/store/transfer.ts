@@ -7,7 +7,7 @@ import { fold } from '../fold/fold.ts';
 import { ledgerOf } from '../ledger/ledger-of.ts';
 import type { Commit } from '../records.ts';
 import type { Snapshot, Store } from './store.ts';
-import { CODES } from './store.ts';
+import { CODES, LIMITS } from './store.ts';
 import { decode, type EntryItem, encode, type Item, type TaskItem, TransferRefused } from './transfer-file.ts';
 
 export interface TransferReport {
@@ -48,7 +48,9 @@ async function* itemsOf(store: Store, report: TransferReport): AsyncGenerator<It
     }
     cursor = page.cursor ?? undefined;
   } while (cursor);
-  for (const space of (await store.entries.spaces()).filter((name) => name !== IMPORTS && name !== CODES).sort()) {
+  for (const space of (await store.entries.spaces())
+    .filter((name) => ![IMPORTS, CODES, LIMITS].includes(name))
+    .sort()) {
     for (const { key, value } of await store.entries.list(space)) {
       report.entries++;
       yield { space, key, value };

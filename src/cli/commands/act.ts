@@ -3,7 +3,7 @@ import type { Json } from '../../checkpoint/records.ts';
 import type { TaskView } from '../../http/types.ts';
 import type { ActionName } from '../../steps/views/action-table.ts';
 import { bodyOf } from '../action-flags.ts';
-import { type Client, taskPath, withQuery } from '../client.ts';
+import { actionRequest, type Client, taskPath, withQuery } from '../client.ts';
 import { fraction, needs, standing, waits } from '../describe.ts';
 import { EXIT, misuse } from '../failure.ts';
 import type { PlaceFlags } from '../flags.ts';
@@ -20,11 +20,9 @@ export function userName(): string | undefined {
   }
 }
 
-function send(client: Client, id: string, action: ActionName, body: Record<string, Json | undefined>) {
-  if (action !== 'event') return client.call<TaskView>('POST', taskPath(id, `/${action}`), { body });
-  const { name, by, note } = body as Record<string, string>;
-  const path = withQuery(taskPath(id, `/events/${encodeURIComponent(name ?? '')}`), { by, note });
-  return client.call<TaskView>('POST', path, { body: body.value });
+function send(client: Client, id: string, action: ActionName, fields: Record<string, Json | undefined>) {
+  const { path, body } = actionRequest(id, action, fields);
+  return client.call<TaskView>('POST', path, { body });
 }
 
 export const act = (action: ActionName, given: string, flags: PlaceFlags): Promise<number> =>

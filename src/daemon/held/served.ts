@@ -2,6 +2,7 @@
 import { HoldLost } from '../../base/errors.ts';
 import type { Commit } from '../../checkpoint/records.ts';
 import type { AwakeTime } from '../../heartbeat/awake-time.ts';
+import type { Limits } from '../limits/limits.ts';
 import type { Pool } from '../runners/pool.ts';
 import type { Served } from '../runners/runner.ts';
 import type { Holding } from './holding.ts';
@@ -13,12 +14,13 @@ interface Parts {
   pool: Pool;
   holdings: Holdings;
   placement: Placement;
+  limits: Limits;
   /** Whether steps of this task may run here, and whether it may do so without its lane being asked. */
   allows(id: string): 'no' | 'yes' | 'regardless';
   committed(type: string, commit: Commit, ms: number): void;
 }
 
-export function serveHeldTasks({ awake, pool, holdings, placement, allows, committed }: Parts) {
+export function serveHeldTasks({ awake, pool, holdings, placement, limits, allows, committed }: Parts) {
   function held(ticket: number): Holding {
     const holding = placement.holdingOf(ticket);
     if (!holding) throw new HoldLost('The daemon has taken the task from this runner.');
@@ -59,6 +61,12 @@ export function serveHeldTasks({ awake, pool, holdings, placement, allows, commi
       const holding = placement.holdingOf(ticket);
       if (holding) holdings.freeSlot(holding);
     },
+    async askForPermit(ticket, key, limit) {
+      const { stay } = held(ticket);
+      return stay ? limits.ask(`${ticket} ${key}`, limit, stay.runner) : { kind: 'later' };
+    },
+    awaitPermit: (ticket, key) => limits.turnOf(`${ticket} ${key}`),
+    returnPermit: (ticket, key, used) => limits.end(`${ticket} ${key}`, used ? 'used' : 'unused'),
     progressed: (ticket) => placement.holdingOf(ticket)?.beats.moved(awake.read()),
     rest(ticket, error) {
       const holding = placement.holdingOf(ticket);

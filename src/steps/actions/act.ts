@@ -40,7 +40,7 @@ const HANDLERS: { [Name in ActionName]: Handler<Name> } = {
   confirm,
 };
 
-const REOPENING: ReadonlySet<ActionName> = new Set(['refresh', 'redo', 'add']);
+const REOPENING: ReadonlySet<ActionName> = new Set(['refresh', 'redo', 'add', 'retry', 'complete', 'skip']);
 
 async function act(
   task: HeldTask,

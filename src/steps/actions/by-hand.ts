@@ -56,11 +56,13 @@ async function gather(task: HeldTask, given: NonNullable<ActionBody<'complete'>[
 
 function mustBeUnfinished(task: HeldTask, action: string, unit: Unit): void {
   const { state } = task;
-  notWhile(task, action, task.life !== 'dormant' && state.control !== 'cancelled');
+  notWhile(task, action, (task.life !== 'dormant' || state.tolerated.size > 0) && state.control !== 'cancelled');
   const steps = statesNamed(task, unit);
   const own = state.steps.get(unit.id);
   const settled =
-    own?.status === 'done' ? !evidenceBlock(own) : unit.id === unit.node.definition.name && unit.node.settled;
+    own?.status === 'done'
+      ? !evidenceBlock(own) && !state.tolerated.has(own)
+      : unit.id === unit.node.definition.name && unit.node.settled;
   if (settled) refuse(task, `"${unit.id}" is already done; redo reopens it`);
   const unknown = steps.flatMap((step) => [...(step.blocks ?? [])]).find(({ reason }) => reason === 'effect-unknown');
   if (unknown)

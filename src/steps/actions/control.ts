@@ -1,5 +1,5 @@
 // Actions on the task as a whole.
-import { isFinished, openWaits } from '../../checkpoint/task-state.ts';
+import { groupOf, isFinished, openWaits } from '../../checkpoint/task-state.ts';
 import { dropRemovedSteps, versionOf } from '../plan/code-change.ts';
 import type { HeldTask } from '../run/held-task.ts';
 import { fireTimers } from '../run/timers.ts';
@@ -63,7 +63,7 @@ export function cancel(task: HeldTask, { undo }: ActionBody<'cancel'>): Change {
 
 export function retry(task: HeldTask, { step: only }: ActionBody<'retry'>): Change {
   const { state } = task;
-  notWhile(task, 'retry', task.life !== 'dormant' && state.control !== 'cancelled');
+  notWhile(task, 'retry', (task.life !== 'dormant' || state.tolerated.size > 0) && state.control !== 'cancelled');
   const stuck = [...state.underWay].filter(
     ({ status, cleanup }) =>
       (status === 'failed' && (cleanup || !state.ending)) ||
@@ -76,6 +76,11 @@ export function retry(task: HeldTask, { step: only }: ActionBody<'retry'>): Chan
   const ids = [...new Set([...task.hung, ...stuck.map(({ id }) => id), ...poisoned.map(({ step }) => step)])].filter(
     (id) => (only ?? id) === id,
   );
+  // Their new results would have later steps redone, so they are left alone when it is a later step that is stuck.
+  const groups = new Set(ids.map(groupOf));
+  const all = ids.length === 0 && !state.expired;
+  for (const { id } of state.ending ? [] : state.tolerated)
+    if (only === undefined ? all || groups.has(groupOf(id)) : only === id || only === groupOf(id)) ids.push(id);
   if (ids.length === 0 && state.undone && state.phase === 'failed' && only === undefined)
     refuse(task, `${task.id} has been undone, so it cannot be retried; fork it, or start another`);
   if (ids.length === 0 && !(state.expired && !state.ending && (only ?? state.expired.step) === state.expired.step))

@@ -8,7 +8,9 @@ import { blockOf, notWhile } from './refusals.ts';
 
 export function event(task: HeldTask, { name, value = {} }: ActionBody<'event'>): Change {
   notWhile(task, 'an event', task.state.phase !== 'done' && task.state.control !== 'cancelled');
-  const waiter = [...task.state.blocks.values()].find((block) => block.reason === 'event' && block.name === name);
+  const waiter = [...task.state.blocks.values()].find(
+    (block) => block.reason === 'event' && (block.events ?? [block.name]).includes(name),
+  );
   return {
     step: waiter?.step,
     check: waiter !== undefined,

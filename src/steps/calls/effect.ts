@@ -147,7 +147,8 @@ async function perform(call: Call, run: Run): Promise<Json> {
     if (typeof ifUnknown === 'function') task.stayFor(step.effects?.get(name) as EffectState, ended);
     value = await running;
   } catch (error) {
-    if (error instanceof Rejected) await settle(call, false, null, from, clip(messageOf(error), 2000));
+    if (error instanceof Rejected)
+      await settle(call, false, null, from, clip(task.host.secrets.mask(messageOf(error)), 2000));
     else if (error instanceof NotSent || error instanceof RetryAfter) {
       if (!inDoubt) await settle(call, false, null, from);
     } else if (ifUnknown === 'ask' && !attempt.over) {

@@ -4,7 +4,7 @@ import { Fatal } from '../../base/errors.ts';
 import { clip } from '../../base/text.ts';
 import { copyOf, toJson } from '../../checkpoint/json.ts';
 import { type JournalRecord, type Json, planItemSchema } from '../../checkpoint/records.ts';
-import type { StepContext } from '../define/context.ts';
+import type { StepContext, WaitOptions } from '../define/context.ts';
 import type { Agenda } from '../plan/agenda.ts';
 import type { Node } from '../plan/nodes.ts';
 import type { Attempt } from './attempt.ts';
@@ -85,7 +85,8 @@ export function contextFor(attempt: Attempt): StepContext {
     send: (name, channel, message) => send(attempt, name, channel, message),
     exec: (command, args, options) => exec(attempt, command, args, options),
     ask: (name, options) => ask(attempt, name, options) as never,
-    waitFor: (event, options) => waitFor(attempt, event, options) as never,
+    waitFor: (event: string | readonly string[], options?: WaitOptions<unknown>) =>
+      waitFor(attempt, event, options) as never,
     events: (name) => copyOf(state.events.get(name) ?? []),
     sleep: (name, duration) => sleep(attempt, name, duration),
     child: (name, type, given, options) => child(attempt, name, type, given, options?.goal) as never,

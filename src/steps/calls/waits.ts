@@ -3,6 +3,7 @@
 import type { z } from 'zod';
 import { type Duration, timeLeft } from '../../base/duration.ts';
 import { Fatal } from '../../base/errors.ts';
+import { firstQueued } from '../../checkpoint/fold/events.ts';
 import { copyOf, fingerprint, toJson } from '../../checkpoint/json.ts';
 import type { Json, RecordOf } from '../../checkpoint/records.ts';
 import { blockOn, type Wait } from '../../checkpoint/task-state.ts';
@@ -113,21 +114,36 @@ export function ask(
   });
 }
 
-export function waitFor(attempt: Attempt, name: string, options: WaitOptions<unknown> = {}): Promise<Json> {
+function eventsOf(given: readonly unknown[]): string[] {
+  if (given.length === 0 || !given.every((name) => typeof name === 'string' && name))
+    throw new Fatal('waitFor needs the name of an event, or a list of one or more names');
+  return [...new Set(given as string[])];
+}
+
+export function waitFor(
+  attempt: Attempt,
+  which: string | readonly string[],
+  options: WaitOptions<unknown> = {},
+): Promise<Json> {
   return attempt.call(false, async () => {
     const { task, step } = attempt;
+    const events = Array.isArray(which) ? eventsOf(which) : undefined;
+    const name = events?.join(' or ') ?? (which as string);
     attempt.claimName(name);
-    const known = knownWait(attempt, name, 'event');
-    const wait = known ?? beginWait(attempt, { name, on: 'event', ...termsOf(attempt, name, options) });
-    if (!wait.ended && task.state.events.get(name)?.length) {
+    const subject = events && fingerprint(events);
+    const known = knownWait(attempt, name, 'event', subject);
+    const wait =
+      known ?? beginWait(attempt, { name, on: 'event', subject, events, ...termsOf(attempt, name, options) });
+    if (!wait.ended && firstQueued(task.state, events ?? [name]) !== undefined) {
       task.record({ t: 'ended', step: step.id, name, event: true });
       await task.journal.commit();
     } else if (!known) {
-      const what = textOf(options.what, `The event "${name}"`);
+      const what = textOf(options.what, `The event "${events?.join('" or "') ?? name}"`);
       openBlock(task, {
         step: step.id,
         reason: 'event',
         name,
+        events,
         who: textOf(options.who, 'owner'),
         what,
         until: wait.until,
@@ -139,8 +155,9 @@ export function waitFor(attempt: Attempt, name: string, options: WaitOptions<unk
 
 /** Gives each queued event to the step that has waited longest for it. */
 export function deliverEvents(task: Recorder): void {
-  for (const { reason, step, name = '' } of [...task.state.blocks.values()]) {
-    if (reason === 'event' && task.state.events.get(name)?.length) task.record({ t: 'ended', step, name, event: true });
+  for (const { reason, step, name = '', events = [name] } of [...task.state.blocks.values()]) {
+    if (reason === 'event' && firstQueued(task.state, events) !== undefined)
+      task.record({ t: 'ended', step, name, event: true });
   }
 }
 

@@ -9,11 +9,17 @@ const callable = z.custom((value) => typeof value === 'function', 'Expected a fu
 const duration = z.union([durationSchema, z.number().min(0)], 'Expected a duration, such as 30s or 2h');
 const positive = z.int().min(1);
 
+const isAllowance = (value: unknown): boolean =>
+  typeof value === 'string'
+    ? /^\d+(\.\d+)?%$/.test(value) && Number.parseFloat(value) <= 100
+    : typeof value === 'number' && value >= 0 && Math.floor(value) === value;
+
 const shared = z.strictObject({
   needs: z.array(z.string()),
   retries: z.union([z.int().min(0), z.literal(Number.POSITIVE_INFINITY)]),
   backoff: duration,
   timeout: duration,
+  limit: z.string().min(1),
   verify: callable,
   ifStale: z.enum(['redo', 'ask', 'keep']),
   keepAnswers: z.boolean(),
@@ -29,6 +35,7 @@ const OPTIONS = {
   each: optional.extend({
     over: z.union([z.string(), callable], "Expected an earlier step's name, or a function of the input"),
     key: callable.optional(),
+    tolerate: z.custom(isAllowance, "Expected a number of items, or a share such as '5%'").optional(),
     concurrency: z.union([positive, z.literal(Number.POSITIVE_INFINITY)]).optional(),
   }),
   loop: optional.extend({
@@ -36,7 +43,7 @@ const OPTIONS = {
     max: z.union([positive, z.literal(Number.POSITIVE_INFINITY)]).optional(),
   }),
   outside: optional.omit({ undo: true }).extend({ steps: callable }),
-  finally: optional.pick({ retries: true, backoff: true, timeout: true, summary: true }),
+  finally: optional.pick({ retries: true, backoff: true, timeout: true, limit: true, summary: true }),
 };
 
 const typeSchema = z.strictObject({

@@ -145,6 +145,11 @@ export interface StepContext<Input = unknown, Results = Record<string, unknown>>
     options?: WaitOptions<Otherwise> & { answer?: z.ZodType<Answer> },
   ): Promise<Answer | Otherwise>;
   waitFor<Body = Json, Otherwise = never>(event: string, options?: WaitOptions<Otherwise>): Promise<Body | Otherwise>;
+  /** The first of these events to come. The others stay queued. */
+  waitFor<const Name extends string, Body = Json, Otherwise = never>(
+    events: readonly Name[],
+    options?: WaitOptions<Otherwise>,
+  ): Promise<{ event: Name; body: Body } | Otherwise>;
   /** The bodies of the events of this name that have come and that no `waitFor` took, oldest first. It takes none. */
   events(name: string): Json[];
   sleep(name: string, duration: Duration): Promise<void>;

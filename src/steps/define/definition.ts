@@ -37,12 +37,14 @@ export interface StepOptions<Input, Result, Undoing = UndoContext<Input, Record<
   retries?: number;
   backoff?: Duration;
   timeout?: Duration;
+  /** Names one of the config's `limits`. Each attempt waits for room in it. */
+  limit?: string;
   /** True if the finished step still holds, else the reason why not. */
   verify?: (step: { result: Result; input: Input; home: string }) => boolean | string | Promise<boolean | string>;
   ifStale?: 'redo' | 'ask' | 'keep';
   /** Its answers allow nothing beyond what it has itself done, so a fork with a new input need not ask them again. */
   keepAnswers?: boolean;
-  /** Takes the step back, as the step `undo:<step>`, with this step's `retries`, `backoff` and `timeout`. */
+  /** Takes the step back, as the step `undo:<step>`, with this step's `retries`, `backoff`, `timeout` and `limit`. */
   undo?: (context: Undoing) => unknown;
   summary?: string | ((result: Result) => string);
   /** Leaves the step out of tasks whose input it refuses. Its result is then null. */
@@ -63,6 +65,7 @@ export type StepDefinition =
       over: string | ((input: Json) => readonly unknown[]);
       key?: (item: Json, index: number) => string | number;
       concurrency?: number;
+      tolerate?: number | `${number}%`;
     })
   | (Declared & { kind: 'loop'; run: Body; start?: unknown; max?: number })
   | (Declared & { kind: 'outside'; steps: (input: Json) => readonly string[] });

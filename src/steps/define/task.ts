@@ -20,12 +20,18 @@ type Then<Given, Input, Results, Name extends string, Result> = TaskChain<
 
 type Options<Input, Results, Result> = StepOptions<Input, Result, UndoContext<Input, Results, Result>>;
 
+type Tolerance = number | `${number}%`;
+/** An item whose failure was tolerated yields null. */
+type Yields<Result, Tolerate> = (Stored<Result> | ([Tolerate] extends [never] ? never : null))[];
+
 /** `undo` has no item if the list no longer has it. */
-interface EachOptions<Input, Results, Item, Result>
+interface EachOptions<Input, Results, Item, Result, Tolerate>
   extends StepOptions<Input, Result, UndoContext<Input, Results, Result> & { item: Item | null }> {
   /** By default the item itself if it is a string or a number, else its index. */
   key?: (item: Item, index: number) => string | number;
   concurrency?: number;
+  /** This many items, or this share of them, may fail. */
+  tolerate?: Tolerate;
 }
 
 /**
@@ -50,18 +56,27 @@ export interface TaskChain<Given, Input, Results, Last> extends TaskType<Given, 
     Result,
     Need extends Names<Results> = Names<Results>,
     Seen = unknown,
+    Tolerate extends Tolerance = never,
   >(
     name: Name,
-    options: { over: Over } & Needs<Need> & EachOptions<Input, Pick<Results, Need>, ItemOf<Results[Over]>, Seen>,
+    options: { over: Over } & Needs<Need> &
+      EachOptions<Input, Pick<Results, Need>, ItemOf<Results[Over]>, Seen, Tolerate>,
     run: (context: ItemContext<Input, Pick<Results, Need>, ItemOf<Results[Over]>>) => Result | Promise<Result>,
-  ): Then<Given, Input, Results, Name, Stored<Result>[]>;
+  ): Then<Given, Input, Results, Name, Yields<Result, Tolerate>>;
   /** One step for each item of a list in the input. */
-  each<Name extends string, Item, Result, Need extends Names<Results> = Names<Results>, Seen = unknown>(
+  each<
+    Name extends string,
+    Item,
+    Result,
+    Need extends Names<Results> = Names<Results>,
+    Seen = unknown,
+    Tolerate extends Tolerance = never,
+  >(
     name: Name,
     options: { over: (input: Input) => readonly Item[] } & Needs<Need> &
-      EachOptions<Input, Pick<Results, Need>, NoInfer<Item>, Seen>,
+      EachOptions<Input, Pick<Results, Need>, NoInfer<Item>, Seen, Tolerate>,
     run: (context: ItemContext<Input, Pick<Results, Need>, Item>) => Result | Promise<Result>,
-  ): Then<Given, Input, Results, Name, Stored<Result>[]>;
+  ): Then<Given, Input, Results, Name, Yields<Result, Tolerate>>;
 
   /** One step for each turn, until a turn returns `{ done }`. */
   loop<
@@ -92,7 +107,7 @@ export interface TaskChain<Given, Input, Results, Last> extends TaskType<Given, 
   ): TaskChain<Given, Input, Results, Last>;
   finally(
     name: string,
-    options: Pick<StepOptions<Input, unknown>, 'retries' | 'backoff' | 'timeout' | 'summary'>,
+    options: Pick<StepOptions<Input, unknown>, 'retries' | 'backoff' | 'timeout' | 'limit' | 'summary'>,
     run: (context: FinallyContext<Input, Results>) => unknown,
   ): TaskChain<Given, Input, Results, Last>;
 }

@@ -5,9 +5,10 @@ import type { Json } from '../../checkpoint/records.ts';
 import type { StepState } from '../../checkpoint/task-state.ts';
 import type { TaskDefinition } from '../define/definition.ts';
 import { Cleanup, hasCleanup } from './cleanup.ts';
-import { outdate, outdateDependents, statesOf, substance } from './invalidate.ts';
+import { finish, outdate, outdateDependents, statesOf, substance } from './invalidate.ts';
 import { buildNodes, dependsOn, expand, type Node, STEP_LIMIT, TOO_MANY_STEPS, turnOf, type Unit } from './nodes.ts';
 import type { Recorder } from './recorder.ts';
+import { tolerateFailures } from './tolerate.ts';
 
 type Turn = { again?: Json; done?: Json };
 
@@ -79,7 +80,7 @@ export class Agenda {
     const { state } = this.task;
     if (state.ending) {
       const unit = this.cleanup?.next();
-      if (unit) yield unit;
+      if (unit && busy(unit.node) === 0) yield unit;
       return;
     }
     if (this.#revivals !== state.revivals) for (const node of this.active) node.triedTo = node.finishedTo;
@@ -173,7 +174,7 @@ export class Agenda {
       Object.assign(node, { open: false, settled: false, finishedTo: 0, triedTo: 0 });
       if (step.kind === 'step' || node.omitted) continue;
       if (!node.fault?.startsWith('when()')) node.fault = undefined;
-      node.items = node.itemsById = undefined;
+      node.items = node.itemsById = node.setbacks = undefined;
       const fromInput = step.kind === 'outside' || (step.kind === 'each' && typeof step.over !== 'string');
       if (fromInput) expand(node, this.task, this.resultOf);
     }
@@ -219,6 +220,7 @@ export class Agenda {
     }
     const { items } = node;
     if (!items || node.fault !== undefined) return false;
+    if (!this.task.state.ending) tolerateFailures(this.task, node, (unit, done) => finish(this.task, this, unit, done));
     while (node.finishedTo < items.length && stands(steps.get(items[node.finishedTo]?.id ?? ''))) node.finishedTo++;
     if (node.finishedTo < items.length) return false;
     const { hash, length } = measureList(items.map(({ id }) => [id, substance(steps.get(id)?.outcome) as Json]));

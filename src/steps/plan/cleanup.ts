@@ -71,9 +71,9 @@ export class Cleanup {
   find(id: string): Unit | undefined {
     const known = this.#units.get(id);
     const step = known || !id.startsWith(UNDO) ? undefined : this.task.state.steps.get(id.slice(UNDO.length));
-    const { undo, retries, backoff, timeout } = (step && this.steps.find(step.id)?.node.definition) ?? {};
+    const { undo, retries, backoff, timeout, limit } = (step && this.steps.find(step.id)?.node.definition) ?? {};
     if (!step || !undo) return known;
-    return this.#add({ name: id, retries, backoff, timeout }, (context) => {
+    return this.#add({ name: id, retries, backoff, timeout, limit }, (context) => {
       const { item = null, node } = this.steps.find(step.id) as Unit;
       const given = { result: step.outcome?.result ?? null, effects: Object.fromEntries(finishedEffects(step)) };
       const fields = copyOf(node.definition.kind === 'each' ? { ...given, item } : given);

@@ -32,6 +32,8 @@ export interface Node {
   finishedTo: number;
   /** Items before this one cannot start now. */
   triedTo: number;
+  /** The state's `setbacks` when its failed items were last looked at. */
+  setbacks?: number;
 }
 
 /** One step as the ledger names it: a plain step, an item or a turn. */

@@ -11,6 +11,8 @@ export interface Activity {
   /** A step could start, given a slot. */
   startable: boolean;
   hasSlot: boolean;
+  /** A step waits for room in a shared limit. */
+  limited: boolean;
 }
 
 /** A question behind a step that has failed its redo: no answer could move the task. */
@@ -31,6 +33,7 @@ export function phaseOf(state: TaskState, agenda: Agenda | undefined, activity: 
   if (state.startAt !== undefined) return 'waiting';
   if (activity.running) return 'working';
   if (activity.startable) return activity.hasSlot ? 'working' : 'queued';
+  if (activity.limited) return 'waiting';
   for (const { status, blockers } of state.underWay) if (status === 'retrying' && blockers === 0) return 'waiting';
   if (state.ending) return state.blocks.size > 0 ? 'blocked' : 'waiting';
   if (state.blocks.size > 0) return failedStep(state) && onlyMootBlocks(state, agenda) ? 'failed' : 'blocked';

@@ -1,6 +1,7 @@
 // Which failures are tried again, and when. Every thrown value is classified here and nowhere else.
 import { parseDuration } from '../../base/duration.ts';
-import { Fatal, NotSent, RetryAfter } from '../../base/errors.ts';
+import { Fatal, isThrottle, LONGEST_THROTTLE, NotSent, RetryAfter } from '../../base/errors.ts';
+import type { StepState } from '../../checkpoint/task-state.ts';
 import type { StepDefinition } from '../define/definition.ts';
 
 export const DEFAULT_RETRIES = 6;
@@ -26,4 +27,18 @@ export function delayAfter(error: unknown, definition: StepDefinition, failures:
   const first = parseDuration(definition.backoff ?? DEFAULT_BACKOFF);
   const doubled = first * 2 ** Math.min(failures, 40) * (1 + Math.random() / 4);
   return Math.round(Math.min(doubled, Math.max(first, LONGEST_BACKOFF)));
+}
+
+/** The delay, if this failure uses up no retry. */
+export function uncountedDelay(
+  error: unknown,
+  definition: StepDefinition,
+  step: StepState,
+  now: number,
+): number | undefined {
+  if (error instanceof RetryAfter && error.count === false) return error.ms;
+  const { since = now, times = 0 } = step.putOff ?? {};
+  if (!isThrottle(error) || now - since >= LONGEST_THROTTLE) return undefined;
+  // A service that keeps answering "try again at once" is not taken at its word for a whole day.
+  return Math.max(delayAfter(error, definition, times), Math.min(LONGEST_BACKOFF, 100 * times ** 2));
 }

@@ -5,7 +5,7 @@ import { clipMiddle } from '../../base/text.ts';
 import type { StepState } from '../../checkpoint/task-state.ts';
 import type { StepDefinition } from '../define/definition.ts';
 import { blockUnfinishedEffects } from '../plan/blocks.ts';
-import { DEFAULT_RETRIES, delayAfter, isRetryable } from '../plan/retries.ts';
+import { DEFAULT_RETRIES, delayAfter, isRetryable, uncountedDelay } from '../plan/retries.ts';
 import type { Task } from './life.ts';
 
 /** Returns the delay, if the step is to be tried again. */
@@ -17,13 +17,15 @@ export function recordFailure(
 ): number | undefined {
   const { retries = DEFAULT_RETRIES } = definition;
   // Handles belong to the whole process, so the step that finds none left need not be at fault.
-  const uncounted = isOutOfFiles(error) || undefined;
-  if (uncounted) task.host.outOfFiles();
+  const outOfFiles = isOutOfFiles(error);
+  if (outOfFiles) task.host.outOfFiles();
+  const free = outOfFiles ? Math.min(60, step.attempts) * 1000 : uncountedDelay(error, definition, step, task.now());
+  const uncounted = free !== undefined || undefined;
   const said = task.host.secrets.mask(messageOf(error));
-  const message = clipMiddle(uncounted ? `${OUT_OF_FILES} ${said}` : said, 2000);
+  const message = clipMiddle(outOfFiles ? `${OUT_OF_FILES} ${said}` : said, 2000);
   const counted =
     step.failures < retries && isRetryable(error) ? delayAfter(error, definition, step.failures) : undefined;
-  const delay = uncounted ? Math.min(60, step.attempts) * 1000 : counted;
+  const delay = free ?? counted;
   task.record({
     t: 'failed',
     step: step.id,

@@ -22,6 +22,7 @@ import { EvidenceCheck } from './evidence-check.ts';
 import { FollowUps } from './follow-ups.ts';
 import { JournalWriter } from './journal-writer.ts';
 import type { Holder, Life, RunHost, Task, Terms } from './life.ts';
+import { LimitWaits } from './limit-waits.ts';
 import { RunningSteps } from './running-steps.ts';
 import { Snapshots } from './snapshots.ts';
 import { Standing } from './standing.ts';
@@ -44,6 +45,7 @@ export class HeldTask implements Task {
   readonly steps: RunningSteps = new RunningSteps(this);
   readonly evidence: EvidenceCheck = new EvidenceCheck(this);
   readonly followUps: FollowUps = new FollowUps(this);
+  readonly limits: LimitWaits;
   readonly standing: Standing;
   readonly snapshots: Snapshots;
   life: Life;
@@ -71,6 +73,7 @@ export class HeldTask implements Task {
     this.guard = guardFor(host, this.id);
     this.files = new HomeFiles(host.surroundings.home, host.disk);
     this.agenda = type && new Agenda(type.definition, this, host.longestResult);
+    this.limits = new LimitWaits(this, holder);
     this.standing = new Standing(this);
     this.snapshots = new Snapshots(this, this.standing, this.followUps, type?.code ?? '');
     let report: ReturnType<Standing['report']> = { moved: false };
@@ -114,7 +117,8 @@ export class HeldTask implements Task {
     if (this.hung.size > 0) this.hung.clear();
     keepTime(this);
     this.advance();
-    const { evidence, steps } = this;
+    const { evidence, steps, limits } = this;
+    if (limits.inUse) limits.tidy(false);
     const endsUnchecked = this.agenda?.complete && evidence.state !== 'trusted' && this.state.phase !== 'done';
     if (endsUnchecked && this.#moving() && !evidence.checking) evidence.begin();
     else if (this.mayStart() && steps.startable) {
@@ -122,6 +126,7 @@ export class HeldTask implements Task {
       if (this.life !== 'working') return void this.askForSlot();
       if (!evidence.checking && !steps.pacing && evidence.clearsStart()) steps.start();
     }
+    if (limits.inUse) limits.tidy(!steps.startable);
     this.journal.commit().catch(() => {});
   }
 
@@ -179,8 +184,14 @@ export class HeldTask implements Task {
   }
 
   activity(): Activity {
-    const running = this.steps.atWork;
-    return { running, startable: !running && this.#moving() && this.steps.startable, hasSlot: this.life === 'working' };
+    const running = this.steps.atWork || this.limits.has('asking');
+    const limited = this.limits.has('queued') || this.limits.has('later');
+    return {
+      running,
+      startable: !running && this.#moving() && this.steps.startable,
+      hasSlot: this.life === 'working',
+      limited,
+    };
   }
 
   pending(limit: number): Pending {
@@ -200,6 +211,7 @@ export class HeldTask implements Task {
   /** Deletes the task from the store. */
   async remove(): Promise<void> {
     this.life = 'closed';
+    this.limits.close();
     this.snapshots.stop();
     await this.holder.remove().finally(() => this.holder.rest());
   }
@@ -211,6 +223,7 @@ export class HeldTask implements Task {
   }
 
   #inUse(): boolean {
+    if (this.limits.has('asking')) return true;
     return this.#users > 0 || this.life === 'asking' || this.evidence.checking || this.followUps.running;
   }
 
@@ -232,7 +245,8 @@ export class HeldTask implements Task {
       return void journal.commit().catch(() => {});
     }
     const over = state.phase === 'done' || state.phase === 'cancelled';
-    if (over || ![...this.#staysFor].some(({ status }) => status === 'intent')) return void this.#close();
+    const stays = this.limits.has('queued') || [...this.#staysFor].some(({ status }) => status === 'intent');
+    if (over || !stays) return void this.#close();
     if (this.life !== 'working') return;
     this.life = 'idle';
     this.holder.giveUpSlot();
@@ -242,6 +256,7 @@ export class HeldTask implements Task {
     if (this.life === 'closed') return;
     this.life = 'closed';
     this.steps.abandon(messageOf(error));
+    this.limits.close();
     this.snapshots.stop();
     this.holder.rest(error);
   }

@@ -5,6 +5,7 @@ import type { Commit, Health } from '../../checkpoint/records.ts';
 import type { Snapshot } from '../../checkpoint/store/store.ts';
 import type { TaskState } from '../../checkpoint/task-state.ts';
 import type { Host, TaskInUse } from '../calls/host.ts';
+import type { Permits } from '../calls/limit.ts';
 import type { Agenda } from '../plan/agenda.ts';
 import type { Activity } from '../plan/phase.ts';
 import type { JournalWriter } from './journal-writer.ts';
@@ -59,7 +60,7 @@ export interface Save {
 }
 
 /** The daemon, which alone writes the task. */
-export interface Holder {
+export interface Holder extends Permits {
   save(save: Save): Promise<void>;
   remove(): Promise<void>;
   /** Progress that no save may follow for a while. */
@@ -99,6 +100,7 @@ export interface Task extends TaskInUse {
   /** Settles once the commands that are being stopped have gone. */
   readonly stopping: Promise<unknown> | undefined;
   readonly evidence: { readonly checking: boolean };
+  readonly limits: { readonly nextTry: number | null; has(state: 'queued'): boolean };
   /** Keeps the task in memory while `run` uses it, and then lets it go on. */
   use<T>(run: () => Promise<T> | T): Promise<T>;
   advance(): void;

@@ -2,6 +2,7 @@
 import { blockPoison, blockUnfinishedEffects } from '../plan/blocks.ts';
 import type { Node, Unit } from '../plan/nodes.ts';
 import type { Task } from './life.ts';
+import type { LimitWaits } from './limit-waits.ts';
 import { StepRun } from './step-run.ts';
 
 export class RunningSteps {
@@ -11,7 +12,7 @@ export class RunningSteps {
   readonly #counts = new Map<Node, number>();
   #cancelPace: (() => void) | undefined;
 
-  constructor(private readonly task: Task) {}
+  constructor(private readonly task: Task & { limits: LimitWaits }) {}
 
   /** A body is running, as against waiting out a backoff. */
   get atWork(): boolean {
@@ -33,7 +34,10 @@ export class RunningSteps {
     for (const unit of this.#units()) {
       const step = task.state.steps.get(unit.id);
       if (!task.agenda || this.running.has(unit.id) || (step && blockPoison(task, step))) continue;
-      const run = new StepRun(task, task.agenda, unit, {
+      const { limit } = unit.node.definition;
+      const permit = limit === undefined ? undefined : task.limits.take(limit, unit.id);
+      if (limit !== undefined && !permit) continue;
+      const run = new StepRun(task, task.agenda, unit, permit, {
         began: () => {
           this.hasWorked = true;
         },
@@ -66,7 +70,12 @@ export class RunningSteps {
   }
 
   #units(): Iterable<Unit> {
-    return this.task.agenda?.startable((node) => this.#counts.get(node) ?? 0) ?? [];
+    const { agenda, limits } = this.task;
+    const busy = (node: Node): number => {
+      const { limit } = node.definition;
+      return limit !== undefined && limits.holdsBack(limit) ? Number.POSITIVE_INFINITY : (this.#counts.get(node) ?? 0);
+    };
+    return agenda?.startable(busy) ?? [];
   }
 
   #count({ node }: Unit, change: number): void {

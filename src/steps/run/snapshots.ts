@@ -87,6 +87,7 @@ export class Snapshots {
     this.followUps.list(ledger);
     const times = [
       this.standing.changesAt,
+      task.limits.nextTry,
       state.startAt ?? null,
       isFinished(state.phase) || state.ending ? null : (state.deadline ?? null),
       moving && agenda ? nextTimer(state, agenda, now) : null,
@@ -96,7 +97,9 @@ export class Snapshots {
     const wakeAt = times.length > 0 ? Math.min(...times) : null;
     const { withoutCode } = task.terms;
     // Only the code can say whether there is a step to start, so a runner that has it must look, if one may.
-    const runnable = moving && (withoutCode ? !isHeldBack(ledger) : running || startable || task.evidence.checking);
+    // A place in a limit's queue is lost with the daemon.
+    const active = running || startable || task.evidence.checking || task.limits.has('queued');
+    const runnable = moving && (withoutCode ? !isHeldBack(ledger) : active);
     const { lane, code } = withoutCode?.cue ?? { lane: laneOf(state, agenda?.definition), code: this.code };
     return { ledger, cue: { runnable, wakeAt, lane, code } };
   }

@@ -17,6 +17,7 @@ import type { Recorder } from '../plan/recorder.ts';
 import { watchDeadline } from './deadline.ts';
 import { recordFailure, timeoutError } from './failure.ts';
 import type { Task } from './life.ts';
+import type { Permit } from './limit-waits.ts';
 import { endSettling, needsBody } from './settle.ts';
 
 /** A shorter backoff is waited out in place. For a longer one the task gives up its slot and its memory. */
@@ -56,11 +57,14 @@ export class StepRun {
   #state: { kind: 'attempt'; attempt?: Attempt } | { kind: 'backoff'; end: AbortController } | { kind: 'over' } = {
     kind: 'attempt',
   };
+  /** With a permit: the body, while it may be at work. */
+  #body: Promise<unknown> | undefined;
 
   constructor(
     private readonly task: Task,
     private readonly agenda: Agenda,
     readonly unit: Unit,
+    private readonly permit: Permit | undefined,
     private readonly tell: { began(): void; finished(): void; left(): void },
   ) {}
 
@@ -103,6 +107,7 @@ export class StepRun {
   #leave(): void {
     if (this.#over()) return;
     this.#state = { kind: 'over' };
+    this.permit?.end(this.#body);
     this.tell.left();
   }
 
@@ -175,7 +180,17 @@ export class StepRun {
     const { host, state } = this.task;
     const { definition } = this.unit.node;
     this.tell.began();
-    const body = (): unknown => definition.kind !== 'outside' && definition.run(contextFor(attempt));
+    const plain = (): unknown => definition.kind !== 'outside' && definition.run(contextFor(attempt));
+    const { permit } = this;
+    const permitted = (): unknown => {
+      this.#body = permit?.fault ? Promise.reject(permit.fault) : (async () => plain())();
+      // A parked body never ends, and does nothing more.
+      void attempt.ended.then(({ kind }) => {
+        if (kind === 'parked') this.#body = undefined;
+      });
+      return this.#body;
+    };
+    const body = permit ? permitted : plain;
     const info = { id: state.created.id, type: state.created.type, step: this.unit.id, attempt: attempt.step.attempts };
     let run = (): Promise<Ending> => attempt.run(() => around(body));
     for (const observer of host.observers) {
@@ -201,7 +216,7 @@ export class StepRun {
     const { task, unit } = this;
     log.failure(error);
     const delay = recordFailure(task, unit.node.definition, step, error);
-    if (delay !== undefined && delay <= BRIEF_BACKOFF && step.blockers === 0 && task.mayStart()) {
+    if (delay !== undefined && delay <= BRIEF_BACKOFF && step.blockers === 0 && !this.permit && task.mayStart()) {
       const end = new AbortController();
       this.#state = { kind: 'backoff', end };
       task.moveOn();

@@ -38,10 +38,13 @@ function sentence(record: JournalRecord): string | undefined {
       return `Steps added: ${clip(record.steps.join(', '), 300)}`;
     case 'started':
       return 'Started';
+    case 'limited':
+      return record.limit && `Waits for room in the shared limit "${record.limit}"`;
     case 'done':
+      if (record.how === 'tolerated') return 'Its failure is tolerated, and it yields null';
       return `${record.how === 'skipped' ? 'Skipped' : record.how ? 'Done by hand' : 'Done'}${record.summary ? `: ${record.summary}` : ''}`;
     case 'failed':
-      return `Failed: ${record.message}${record.retryAt === undefined ? '' : `. It will be tried again at ${iso(record.retryAt)}`}`;
+      return `Failed: ${record.message}${record.retryAt === undefined ? '' : `. It will be tried again at ${iso(record.retryAt)}`}${record.uncounted ? ', and this uses up no retry' : ''}`;
     case 'interrupted':
       return `Interrupted, because ${record.why}`;
     case 'parked':

@@ -30,7 +30,13 @@ export function offeredActions(state: TaskState, ledger: Ledger, next: string | 
   // Once the task is ending, only its cleanup can be acted on.
   const fits = (step: string): boolean => (state.steps.get(step)?.cleanup ?? !!state.ending) === !!state.ending;
   const failed = error && fits(error.step) ? error.step : undefined;
-  if (failed !== undefined || backingOff || (health === 'stalled' && !worker)) add('retry');
+  if (
+    failed !== undefined ||
+    (ledger.tolerated && !state.ending && phase !== 'cancelled') ||
+    backingOff ||
+    (health === 'stalled' && !worker)
+  )
+    add('retry');
   if (phase !== 'cancelled' && !state.halt) {
     const step = failed ?? ledger.blocked[0]?.step ?? next;
     const unknown = ledger.blocked.some((block) => block.step === step && block.reason === 'effect-unknown');

@@ -78,6 +78,8 @@ export const stepViewSchema = z.object({
     }),
   ),
   error: z.string().optional(),
+  /** It failed, and its `each` went on without it. */
+  tolerated: z.boolean().optional(),
   /** Why it was last reopened. */
   redone: z.string().optional(),
   stale: z.string().optional(),

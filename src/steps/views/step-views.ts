@@ -15,6 +15,7 @@ export function stepNames(state: TaskState, pending: string[]): string[] {
 }
 
 function statusOf(step: StepState): StepView['status'] {
+  if (step.status === 'done' && step.outcome?.how === 'tolerated') return 'failed';
   if (step.status === 'done') return step.outcome?.how === 'skipped' ? 'skipped' : 'done';
   if (step.status === 'running' || step.status === 'failed') return step.status;
   if (step.blocks?.size) return 'blocked';
@@ -46,6 +47,7 @@ export function stepView(state: TaskState, id: string): StepView {
       result: status === 'done' ? sized(result).result : undefined,
     })),
     error: step.error,
+    tolerated: state.tolerated.has(step) || undefined,
     redone: step.redone,
     stale: state.stale.get(id),
   };

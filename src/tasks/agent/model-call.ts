@@ -1,11 +1,11 @@
 // A model call as a checkpoint, with quiet retries. Failures are recorded too, so a restart repeats no finished try.
-import { Fatal, messageOf, RetryAfter } from '../../base/errors.ts';
+import { Fatal, isThrottle, LONGEST_THROTTLE, messageOf, RetryAfter } from '../../base/errors.ts';
 import { ContextOverflow, estimateRequest, type ModelReply, type ModelRequest } from '../../steps/define/model-port.ts';
 import { spend } from './budget.ts';
 import { abridgeTokens } from './context/text.ts';
 import { roomOf, type Turn } from './state.ts';
 
-export type Failure = { kind: 'passing' | 'overflow' | 'lasting'; message: string; wait?: number };
+export type Failure = { kind: 'passing' | 'overflow' | 'lasting'; message: string; wait?: number; throttle?: boolean };
 /** `restarts` is the count when the request was made, which tells whether it had the whole window. */
 export type Answer = { reply: ModelReply; at: string; restarts: number; size: number } & Partial<Noted>;
 /** What a round must remember of its request. `shown` is stored only where thinking is bound to it. */
@@ -23,7 +23,8 @@ function failureOf({ context }: Turn, error: unknown): Failure {
   // The context ran out during the reply. With no round to compact, only a shorter reply can fit.
   const compacts = context.turn > 1 && context.input.strategy !== 'none';
   if (compacts && Object(error).cause instanceof ContextOverflow) return { kind: 'overflow', message };
-  if (error instanceof RetryAfter) return { kind: 'passing', message, wait: error.ms };
+  const wait = error instanceof RetryAfter ? error.ms : undefined;
+  if (wait !== undefined || isThrottle(error)) return { kind: 'passing', message, wait, throttle: isThrottle(error) };
   return {
     kind: error instanceof ContextOverflow ? 'overflow' : error instanceof Fatal ? 'lasting' : 'passing',
     message,
@@ -61,6 +62,7 @@ export async function callModel(
   build: () => Composed | Promise<Composed>,
 ): Promise<Answer | { failure: Failure; tries: number }> {
   const { checkpoint, sleep, now, input } = turn.context;
+  let [counted, throttledFor] = [0, 0];
   for (let tries = 1; ; tries++) {
     const { ms, outcome } = await checkpoint(`${name}-${tries}`, async () => {
       const started = now();
@@ -71,8 +73,12 @@ export async function callModel(
     spend(turn, { ms, ...('reply' in outcome && outcome.reply.usage) });
     if ('reply' in outcome) return outcome;
     const { failure } = outcome;
-    if (failure.kind !== 'passing' || tries > input.retries) return { failure, tries };
-    await sleep(`${name}-pause-${tries}`, failure.wait ?? Math.min(60_000, 1000 * 2 ** (tries - 1)));
+    const free = failure.throttle && throttledFor < LONGEST_THROTTLE;
+    if (failure.kind !== 'passing' || (!free && ++counted > input.retries)) return { failure, tries };
+    const backoff = Math.min(60_000, 1000 * 2 ** (tries - 1));
+    const pause = Math.max(failure.wait ?? backoff, free && tries > input.retries ? backoff : 0);
+    if (free) throttledFor += pause;
+    await sleep(`${name}-pause-${tries}`, pause);
   }
 }
 

@@ -17,7 +17,12 @@ function choicesOf(task: TaskView, offer: OfferedAction, words: Words): (Choice 
   const exact = [block?.reason, offer.action, offer.body.happened].filter((part) => part !== undefined).join(' ');
   const worded = (table: Words['action']['labels']) => lookUp(table, exact) ?? lookUp(table, offer.action);
   const summary = worded(words.action.summaries) ?? offer.summary;
-  const label = worded(words.action.labels) ?? summary;
+  const which = block?.events
+    ? ` · ${offer.body.name}`
+    : offer.body.undo === false
+      ? ` · ${words.action.leaveAsIs}`
+      : '';
+  const label = (worded(words.action.labels) ?? summary) + which;
   const plain = { task, offer, block, label, summary, button: label };
   const shape = offer.action === 'answer' ? shapeOf(block?.schema) : undefined;
   if (shape?.kind !== 'choice' || shape.values.length === 0 || shape.values.length > MOST_ANSWER_BUTTONS) {

@@ -53,14 +53,15 @@ export function Glance({ task }: { task: TaskView }) {
           {done
             .slice(-SHOWN)
             .reverse()
-            .map(({ step, summary, how, stale }) => (
+            .map(({ step, summary, how, stale, undone }) => (
               <Line
                 key={step}
                 step={step}
-                icon={stale ? 'alert' : 'check'}
-                tone={stale ? 'warn' : how === 'skipped' ? 'idle' : 'good'}
+                icon={stale || how === 'tolerated' ? 'alert' : 'check'}
+                tone={stale || how === 'tolerated' ? 'warn' : how === 'skipped' || undone ? 'idle' : 'good'}
               >
-                {stale ?? (how === 'skipped' ? words.status.skipped : summary)}
+                {how === 'tolerated' && `${words.task.tolerated} · `}
+                {undone ? words.task.undone : (stale ?? (how === 'skipped' ? words.status.skipped : summary))}
               </Line>
             ))}
         </ul>
