@@ -1,9 +1,9 @@
-// Compiles the source and bundles the page. `--no-page` skips the page.
+// Compiles the source, writes the JSON Schema of task files, and bundles the page. `--no-page` skips the page.
 import { spawnSync } from 'node:child_process';
-import { chmodSync, existsSync } from 'node:fs';
+import { chmodSync, existsSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const tsc = join(dirname(createRequire(import.meta.url).resolve('typescript/package.json')), 'bin/tsc');
@@ -11,6 +11,11 @@ const { status } = spawnSync(process.execPath, [tsc], { cwd: root, stdio: 'inher
 
 const main = join(root, 'dist/cli/bin.cjs');
 if (existsSync(main)) chmodSync(main, 0o755);
+
+if (status === 0) {
+  const { jsonSchemaOfTaskFiles } = await import(pathToFileURL(join(root, 'dist/tasks/yaml/schema.js')));
+  writeFileSync(join(root, 'dist/task.schema.json'), `${JSON.stringify(jsonSchemaOfTaskFiles(), null, 2)}\n`);
+}
 
 const configFile = join(root, 'src/web/vite.config.js');
 if (!process.argv.includes('--no-page') && existsSync(configFile)) {

@@ -1,13 +1,24 @@
 import { type Duration, timeLeft } from './duration.ts';
 
-/** A library in the home may throw these from its own copy of stepledger, of any release, so a class is known by its name. */
+/** The names of its class and of those that it extends. */
+function lineageOf(value: object): string[] {
+  const kind = Object.getPrototypeOf(value);
+  return kind ? [kind.constructor?.name, ...lineageOf(kind)] : [];
+}
+
+/**
+ * A library in the home may throw these from its own copy of stepledger, of any release. So a class is known by its name,
+ * and told from a stranger of that name by what it extends and by its `field`.
+ */
 class KnownByName extends Error {
+  protected static readonly field: string = 'name';
+
   static override [Symbol.hasInstance](value: unknown): boolean {
-    for (let kind = value instanceof Error && Object.getPrototypeOf(value); kind; kind = Object.getPrototypeOf(kind)) {
-      // biome-ignore lint/complexity/noThisInStatic: it is the class that was asked about
-      if (kind.constructor.name === this.name) return true;
-    }
-    return false;
+    // biome-ignore lint/complexity/noThisInStatic: it is the class that was asked about
+    const { name, prototype, field } = this;
+    if (!(value instanceof Error && field in value)) return false;
+    const found = [KnownByName.name, ...lineageOf(value)];
+    return [name, ...lineageOf(prototype)].every((each) => found.includes(each));
   }
 }
 
@@ -36,6 +47,7 @@ export class Rejected extends Fatal {
 
 /** Nothing happened; try the step again after this long. With `count: false`, that uses up no retry. */
 export class RetryAfter extends KnownByName {
+  protected static override readonly field = 'ms';
   override readonly name = 'RetryAfter';
   readonly ms: number;
   readonly count: boolean;
@@ -61,6 +73,7 @@ export const isThrottle = (error: unknown): boolean => error instanceof Error &&
 
 /** Thrown inside an effect: it certainly did not happen. The step is retried, unless `retry` is false. */
 export class NotSent extends KnownByName {
+  protected static override readonly field = 'retry';
   override readonly name = 'NotSent';
   readonly retry: boolean;
 

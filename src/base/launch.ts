@@ -114,3 +114,9 @@ export async function launch(command: string, args: readonly string[], options: 
     unref: () => unref(child, watcher, ...child.stdio, ...watcher.stdio, ...readers),
   };
 }
+
+/** This process's environment less stepledger's own secrets, for a program that starts in `cwd`. */
+export function commandEnvironment(cwd: string): NodeJS.ProcessEnv {
+  const { STEPLEDGER_TOKEN: _token, STEPLEDGER_DATABASE_URL: _url, ...rest } = process.env;
+  return { ...rest, PWD: cwd };
+}

@@ -1,4 +1,5 @@
 // Reads the task files and the config again, and changes nothing unless all of it can be used.
+
 import { type Clock, iso } from '../base/clock.ts';
 import { messageOf, Refusal, StoreUnavailable } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
@@ -9,6 +10,7 @@ import type { Config } from './config.ts';
 import type { Engine } from './engine-api.ts';
 import type { Code, Pool } from './runners/pool.ts';
 import type { Services } from './services.ts';
+import { withTypeSchedules } from './type-schedules.ts';
 
 interface Parts {
   engine: Engine;
@@ -45,7 +47,12 @@ export class Reloads {
     try {
       const config = readConfig();
       const code = await loadCode(config);
-      const reconfigure = await services.prepare(config, createChannels(config.channels, clock), config.timezone, code);
+      const reconfigure = await services.prepare(
+        withTypeSchedules(config, code),
+        createChannels(config.channels, clock),
+        config.timezone,
+        code,
+      );
       await engine.register(code);
       // First, or another daemon could find a task of the new code and no daemon that fits it.
       await beats.announce(code.hashes);

@@ -26,6 +26,7 @@ import { type Code, Pool } from './runners/pool.ts';
 import { createServices } from './services.ts';
 import { settingsOf } from './settings.ts';
 import { taskHandle } from './task-handle.ts';
+import { withTypeSchedules } from './type-schedules.ts';
 import { SavedFiles } from './watch.ts';
 
 /** No task has this id. */
@@ -110,12 +111,20 @@ export async function startDaemon(options: InnerOptions & { log: Log }, launcher
     );
     undo.push(opened.close);
     const { store, daemonId: id } = opened;
-    const services = createServices({ config, store, channels, clock, log, timezone: config.timezone });
     const server = await takePort(host, port);
     const { url } = server;
     // The server closes after the engine has drained, so that people can watch it drain.
     undo.push(server.close);
     pool.adopt(await loading, config.runners);
+    const { timezone } = config;
+    const services = createServices({
+      config: withTypeSchedules(config, pool.code),
+      store,
+      channels,
+      clock,
+      log,
+      timezone,
+    });
 
     const tally = createTally();
     const { schedules } = services;

@@ -6,7 +6,7 @@ import { CONFIG_FILE } from './config.ts';
 import { ENV_FILE } from './environment.ts';
 
 const EVERY = 200;
-const SOURCE = /^[^.].*\.([cm]?[jt]s|ya?ml)$/;
+const SOURCE = /^[^.].*\.([cm]?[jt]s|ya?ml)$/i;
 
 function sourcesBelow(folder: string): string[] {
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {

@@ -15,7 +15,10 @@ export function capturePrinting({
     const original = stream.write;
     const write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
       const pass = (...given: unknown[]): boolean => Reflect.apply(original, stream, given);
-      const printer = capturing ? scopes.getStore()?.owner.printer : undefined;
+      const owner = capturing ? scopes.getStore()?.owner : undefined;
+      // What a program that has the daemon inside it prints is its own affair.
+      if (!owner) return pass(chunk, ...rest);
+      const { printer } = owner;
       if (!printer) return pass(typeof chunk === 'string' ? secrets.mask(chunk) : chunk, ...rest);
       const encoding = rest.find((each) => typeof each === 'string') as BufferEncoding | undefined;
       const text = (typeof chunk === 'string' ? Buffer.from(chunk, encoding) : Buffer.from(chunk)).toString();

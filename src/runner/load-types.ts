@@ -5,11 +5,12 @@ import { isTaskType, type TaskType } from '../steps/define/definition.ts';
 import type { Guard } from '../steps/plan/recorder.ts';
 import { builtInTypes } from '../tasks/index.ts';
 import { importerOf } from './modules.ts';
-import { type Pin, pinTaskFiles } from './pin.ts';
+import { type Pin, pinTaskFiles, YAML } from './pin.ts';
 
 function explain(file: string, error: unknown): Error {
   const cause = messageOf(error).split('\nRequire stack:')[0]?.replace(/\s+/g, ' ').trim().replace(/\.$/, '');
-  const line = error instanceof Error ? /^:\d+/.exec(error.stack?.split(file).at(1) ?? '')?.[0] : undefined;
+  const { stack, line: given } = Object(error);
+  const line = YAML.test(file) ? given && `:${given}` : /^:\d+/.exec(String(stack).split(file).at(1) ?? '')?.[0];
   const remedy = /MODULE_NOT_FOUND/.test(codeOf(error) ?? '')
     ? 'Correct the import or the paths in tsconfig.json, or run npm install for that package in the home'
     : 'Correct the file, or move it out of tasks/';
@@ -26,13 +27,25 @@ function typesIn(exported: unknown): TaskType[] {
   );
 }
 
-type Found = { type: TaskType; file?: string };
+export type Found = { type: TaskType; file?: string; scheduleLines?: Record<string, number> };
+type Warn = (text: string) => void;
 
-async function typesOfHome(home: string, pin: Pin, stepledger: object, guard: Guard): Promise<Found[]> {
+async function typesInYaml(file: string, pin: Pin, warn: Warn): Promise<Found[]> {
+  const { code, fault } = pin.files[file] as Pin['files'][string];
+  if (fault) throw new Error(fault);
+  const found = (await import('../tasks/yaml/index.ts')).typeInYaml(file, code, warn);
+  return found ? [{ ...found, file }] : [];
+}
+
+async function typesOfHome(home: string, pin: Pin, stepledger: object, guard: Guard, warn: Warn): Promise<Found[]> {
   const load = importerOf(home, pin, { stepledger, zod });
   const found: Found[] = [];
   for (const file of pin.entries) {
     try {
+      if (YAML.test(file)) {
+        found.push(...(await typesInYaml(file, pin, warn)));
+        continue;
+      }
       const exported = (await guard(`the top level of ${file}`, () => load(file), PATIENT)) as { default?: unknown };
       for (const type of typesIn(exported?.default ?? exported)) found.push({ type, file });
     } catch (error) {
@@ -54,21 +67,27 @@ export function typeLoader(stepledger: object, given: readonly TaskType[] = []) 
     settings: { home: string; pin?: Pin },
     guard: Guard,
     pinned?: (paths: string[]) => void,
-  ): Promise<{ types: Found[]; pin: Pin }> => {
-    const { home, pin = pinTaskFiles(home) } = settings;
+  ): Promise<{ types: Found[]; pin: Pin; warnings: string[] }> => {
+    const warnings: string[] = [];
+    const warn: Warn = (text) => warnings.push(text);
+    const { home, pin = pinTaskFiles(home, warn) } = settings;
     if (!settings.pin) pinned?.(Object.keys(pin.files));
     const types = new Map<string, Found>(builtInTypes.map((type) => [type.name, { type }]));
-    for (const group of [await typesOfHome(home, pin, stepledger, guard), given.map((type): Found => ({ type }))]) {
+    for (const group of [
+      await typesOfHome(home, pin, stepledger, guard, warn),
+      given.map((type): Found => ({ type })),
+    ]) {
       const seen = new Map<string, { type: TaskType; from: string }>();
-      for (const [index, { type, file }] of group.entries()) {
+      for (const [index, found] of group.entries()) {
+        const { type, file } = found;
         const [other, from] = [seen.get(type.name), file ?? `tasks[${index}]`];
         if (other && other.type !== type) {
           throw new Error(`Two task types are named "${type.name}", in ${other.from} and ${from}. Rename one.`);
         }
         seen.set(type.name, { type, from });
-        types.set(type.name, { type, file });
+        types.set(type.name, found);
       }
     }
-    return { types: [...types.values()], pin };
+    return { types: [...types.values()], pin, warnings };
   };
 }

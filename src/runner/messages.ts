@@ -7,6 +7,7 @@ import type { NewTask } from '../checkpoint/new-task.ts';
 import type { Commit } from '../checkpoint/records.ts';
 import type { Deadline, OtherTasks, Request } from '../steps/calls/host.ts';
 import type { PermitReply } from '../steps/calls/limit.ts';
+import type { TypeSchedule } from '../steps/define/definition.ts';
 import type { ForkPlan, ForkRequest } from '../steps/run/fork.ts';
 import type { Save, Terms } from '../steps/run/life.ts';
 import type { Draft, Origin } from '../steps/run/new-task.ts';
@@ -40,6 +41,9 @@ export interface TypeInfo {
   code: string;
   /** The task file that exports it. */
   file?: string;
+  schedule?: TypeSchedule;
+  /** Where in that file each key of the schedule is, if that is known. */
+  scheduleLines?: Record<string, number>;
   isolate: boolean;
   /** It has a `concurrency` of its own. */
   limited: boolean;
@@ -48,6 +52,8 @@ export interface TypeInfo {
 export interface Loaded {
   types: TypeInfo[];
   pin?: Pin;
+  /** Of files in tasks/ that were passed over, or that may hold a slip. */
+  warnings?: string[];
   /** Of stepledger. */
   version: string;
 }

@@ -1,20 +1,21 @@
 // A copy of the task files and of what they import from beside them, compiled. Runners load this, never the disk's.
 
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { createRequire, isBuiltin } from 'node:module';
 import { join, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { createJiti, JitiOptions } from 'jiti';
 import { codeOf, messageOf } from '../base/errors.ts';
 import { realPath } from '../base/paths.ts';
+import { utf8Text } from '../base/text.ts';
 
 export interface Pin {
   /** The task files, in the order of loading. */
   entries: string[];
   /** Some import goes by the `paths` of a tsconfig.json. */
   aliased?: boolean;
-  /** By path. `imports` gives the path for each specifier that is pinned too. */
-  files: Record<string, { code: string; imports: Record<string, string> }>;
+  /** By path. `imports` gives the path for each specifier that is pinned too. YAML is kept as it is, or as its `fault`. */
+  files: Record<string, { code: string; imports: Record<string, string>; fault?: string }>;
 }
 
 /** How jiti's output imports, statically or not. What is computed at run time cannot be seen, and is not pinned. */
@@ -26,13 +27,15 @@ const COMPILED = /\.([cm]?[jt]s|json)$/;
 const OWN_CODE = fileURLToPath(new URL('..', import.meta.url));
 
 const SOURCE = /\.(ts|mts|js|mjs)$/;
+export const YAML = /\.ya?ml$/i;
 /** Hidden files, modules that task files share, declarations and tests. */
-const PASSED_OVER = /^[._]|\.(d|test|spec)\.\w+$/;
+const PASSED_OVER = /^[._]|\.(d|test|spec)\.[cm]?[jt]s$/;
+const LARGEST_YAML = 2 ** 20;
 
-function taskFiles(folder: string): string[] {
+function filesIn(folder: string): string[] {
   try {
     return readdirSync(folder, { withFileTypes: true })
-      .filter((entry) => !entry.isDirectory() && SOURCE.test(entry.name) && !PASSED_OVER.test(entry.name))
+      .filter((entry) => !entry.isDirectory() && !PASSED_OVER.test(entry.name))
       .map((entry) => join(folder, entry.name))
       .sort();
   } catch (error) {
@@ -45,11 +48,29 @@ function taskFiles(folder: string): string[] {
 export const jitiFor = (home: string, file: string, options?: JitiOptions): ReturnType<typeof createJiti> =>
   createRequire(import.meta.url)('jiti').createJiti(file, { fsCache: join(home, 'state', '.cache'), ...options });
 
-export function pinTaskFiles(home: string): Pin {
-  // As in Node, a link is the file that it leads to.
-  const entries = taskFiles(join(home, 'tasks')).map((path) => realPath(path) ?? path);
+function readYaml(path: string): Pin['files'][string] {
+  try {
+    if (statSync(path).size > LARGEST_YAML) throw new Error('it is over 1 MiB');
+    return { code: utf8Text(readFileSync(path)), imports: {} };
+  } catch (error) {
+    return { code: '', imports: {}, fault: messageOf(error) };
+  }
+}
+
+export function pinTaskFiles(home: string, warn: (text: string) => void): Pin {
+  const entries = filesIn(join(home, 'tasks')).flatMap((path) => {
+    // As in Node, a link to a module is the file that it leads to.
+    if (SOURCE.test(path)) return realPath(path) ?? path;
+    if (YAML.test(path)) return path;
+    warn(
+      `${path} is of no known kind, and is passed over. Task files end in .yaml, .yml, .ts, .mts, .js or .mjs; start its name with _ if it is not one.`,
+    );
+    return [];
+  });
   const files: Pin['files'] = {};
-  if (entries.length === 0) return { entries, files };
+  for (const path of entries) if (YAML.test(path)) files[path] = readYaml(path);
+  const paths = new Set(entries.filter((path) => !files[path]));
+  if (paths.size === 0) return { entries, files };
   const jiti = jitiFor(home, join(home, 'tasks', '_'));
   const compile = (filename: string): string => {
     try {
@@ -77,7 +98,6 @@ export function pinTaskFiles(home: string): Pin {
       return undefined;
     }
   };
-  const paths = new Set(entries);
   for (const path of paths) {
     const code = compile(path);
     const imports: Record<string, string> = {};

@@ -8,7 +8,7 @@ import type { TaskState } from '../checkpoint/task-state.ts';
 import { handle } from '../steps/actions/act.ts';
 import { guardFor } from '../steps/calls/guard.ts';
 import type { Surroundings } from '../steps/define/context.ts';
-import type { TaskDefinition, TaskType } from '../steps/define/definition.ts';
+import type { TaskDefinition } from '../steps/define/definition.ts';
 import { HomeFiles } from '../steps/evidence/home-files.ts';
 import { inspect, reasonOf } from '../steps/evidence/staleness.ts';
 import { codeOf } from '../steps/plan/code-change.ts';
@@ -22,6 +22,7 @@ import { look, pickUp } from '../steps/run/pick-up.ts';
 import { typeView } from '../steps/views/type-view.ts';
 import { capturePrinting } from './capture.ts';
 import { createHost, type Machine, type Scopes } from './host.ts';
+import type { Found } from './load-types.ts';
 import { type DaemonCalls, type Done, type Job, type RunnerCalls, type Settings, systemTime } from './messages.ts';
 import type { Pin } from './pin.ts';
 
@@ -35,7 +36,7 @@ export interface RunnerParts extends Machine {
     settings: Settings,
     guard: Guard,
     pinned: DaemonCalls['pinned'],
-  ): Promise<{ types: { type: TaskType; file?: string }[]; pin?: Pin }>;
+  ): Promise<{ types: Found[]; pin?: Pin; warnings?: string[] }>;
 }
 
 const ALL = Number.POSITIVE_INFINITY;
@@ -125,16 +126,21 @@ export function createRunner(daemon: DaemonCalls, scopes: Scopes, parts: RunnerP
       if (parts.captures) stopCapture = capturePrinting(host);
       const guard = guardFor(host);
       const loaded = await parts.types(settings, guard, daemon.pinned);
-      const described = loaded.types.map(({ type: { name, definition }, file }) => {
-        const { isolate = false, concurrency, concurrencyKey } = definition;
+      const described = loaded.types.map(({ type: { name, definition }, file, scheduleLines }) => {
+        const { isolate = false, concurrency, concurrencyKey, schedule } = definition;
         const code = codeOf(definition);
         types.set(name, { definition, code });
         // Only the first runner on this code is asked to describe it.
         if (settings.pin) return [];
         const view = guard(`the input schema of "${name}"`, () => typeView(definition));
-        return { view, code, file, isolate, limited: Boolean(concurrency ?? concurrencyKey) };
+        return { view, code, file, schedule, scheduleLines, isolate, limited: Boolean(concurrency ?? concurrencyKey) };
       });
-      return { types: described.flat(), pin: settings.pin ? undefined : loaded.pin, version: packageVersion() };
+      return {
+        types: described.flat(),
+        pin: settings.pin ? undefined : loaded.pin,
+        warnings: loaded.warnings,
+        version: packageVersion(),
+      };
     },
     async draft(request, origin) {
       const type = typeNamed(request.type);

@@ -58,7 +58,7 @@ const unknown = (name: string): Refusal =>
 const ownedByConfig = (name: string): Refusal =>
   new Refusal(
     409,
-    `Schedule "${name}" comes from stepledger.config.json`,
+    `Schedule "${name}" comes from stepledger.config.json or from a task file`,
     'Change it there and run `stepledger reload`. Only "paused" can be changed here.',
   );
 

@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { runInNewContext } from 'node:vm';
 import { expect, onTestFinished, test } from 'vitest';
-import { messageOf } from '../../src/base/errors.ts';
+import { Fatal, messageOf, NotSent, Rejected, RetryAfter } from '../../src/base/errors.ts';
 import { task } from '../../src/index.ts';
 import { startDaemon } from '../http/daemon.js';
 import { startEngine } from '../support/engine.js';
@@ -111,4 +111,12 @@ test('whatever was thrown, its message has the part that explains it', () => {
     'a circle',
     'again',
   ]);
+});
+
+test("a program's own class is not taken for stepledger's by its name alone", () => {
+  for (const Ours of [NotSent, Rejected, RetryAfter]) {
+    const Theirs = { [Ours.name]: class extends Error {} }[Ours.name];
+    expect([new Theirs() instanceof Ours, new Ours('1s') instanceof Ours]).toEqual([false, true]);
+  }
+  expect([new Rejected() instanceof Fatal, new Fatal() instanceof Rejected]).toEqual([true, false]);
 });

@@ -10,6 +10,7 @@ import { CONFIG_FILE, loadConfig } from '../../daemon/config.ts';
 import { EnvFile } from '../../daemon/environment.ts';
 import { Pool } from '../../daemon/runners/pool.ts';
 import { processLauncher } from '../../daemon/runners/process.ts';
+import { withTypeSchedules } from '../../daemon/type-schedules.ts';
 import { probeSandbox } from '../../tasks/agent/sandbox.ts';
 import { EXIT } from '../failure.ts';
 import { findDaemon } from '../find-daemon.ts';
@@ -52,10 +53,18 @@ const config: Check = async ({ home }) => {
 
 const types: Check = async ({ home }) => {
   const { stderr } = process;
-  const pool = new Pool(processLauncher({ stdout: stderr, stderr, stdin: false }), systemClock, () => {});
+  const notices: Finding[] = [];
+  const pool = new Pool(
+    processLauncher({ stdout: stderr, stderr, stdin: false }),
+    systemClock,
+    (level, _fields, what) => {
+      if (level === 'warn') notices.push({ level: 'notice', what });
+    },
+  );
   const settings = { home, config: { timezone: 'UTC' }, pace: 0, startedAt: 0, shared: false, notifies: false };
   const code = await pool.load(settings).finally(() => pool.close());
-  return ok([...code.types.keys()].join(', '));
+  withTypeSchedules({ timezone: 'UTC' }, code);
+  return [...ok([...code.types.keys()].join(', ')), ...notices];
 };
 
 const lock: Check = async (place) => {

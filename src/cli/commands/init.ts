@@ -1,5 +1,6 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { codeOf, messageOf } from '../../base/errors.ts';
 import { table } from '../columns.ts';
 import { EXIT, Failure } from '../failure.ts';
@@ -28,13 +29,50 @@ export default task('digest', {
   });
 `;
 
+const ARCHIVE = `# yaml-language-server: $schema=../task.schema.json
+goal: Pack $INPUT_FOLDER into an archive
+input:
+  folder: { default: materials }
+# To have \`stepledger serve\` start it every night:
+# schedule: { cron: '0 2 * * *' }
+steps:
+  - name: pack
+    run: tar -czf "out/$STEPLEDGER_TASK/archive.tgz" -- "$INPUT_FOLDER"
+    reads: $INPUT_FOLDER
+    makes: out/$STEPLEDGER_TASK/archive.tgz
+    # Without this, a command that a crash cut short waits for a person.
+    repeatable: true
+  - name: count
+    run: tar -tzf "out/$STEPLEDGER_TASK/archive.tgz" | grep -cv '/$'
+    repeatable: true
+`;
+
+const ownFile = (path: string): string => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+
+/** Nothing is installed in a new home, so an editor is led to this installation's types. */
+const tsconfig = () => ({
+  compilerOptions: {
+    ...{ target: 'es2023', module: 'preserve', moduleResolution: 'bundler', allowImportingTsExtensions: true },
+    ...{ strict: true, noEmit: true, skipLibCheck: true },
+    paths: {
+      stepledger: [ownFile('index.d.ts')],
+      'stepledger/testing': [ownFile('testing/index.d.ts')],
+      zod: [fileURLToPath(import.meta.resolve('zod')).replace(/\.js$/, '.d.ts')],
+    },
+  },
+  include: ['tasks'],
+});
+
 const FILES = {
   'stepledger.config.json': '{\n  "channels": {},\n  "models": {},\n  "schedules": {}\n}\n',
   'tasks/digest.ts': DIGEST,
+  'tasks/archive.yaml': ARCHIVE,
+  'task.schema.json': readFileSync(ownFile('task.schema.json'), 'utf8'),
+  'tsconfig.json': `${JSON.stringify(tsconfig(), null, 2)}\n`,
   'materials/monday.md': '# Monday\n\n## Done\n\n- Shipped the new sign-in page\n- Fixed the export of long names\n',
   'materials/wednesday.md': '# Wednesday\n\n## Risks\n\n- The billing test account expires on Friday\n',
   'materials/friday.md': '# Friday\n\n## Next week\n\n- Move the search index to the new server\n',
-  '.gitignore': '/state/\n/out/\n',
+  '.gitignore': '/state/\n/out/\n/.env\n',
 };
 
 /** Writes the file unless it is there. Returns whether it did. */

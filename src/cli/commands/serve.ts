@@ -1,9 +1,11 @@
 import { processLauncher } from '../../daemon/runners/process.ts';
 import { EXIT } from '../failure.ts';
+import { leaveFirstPlace } from '../first-process.ts';
 import type { PlaceFlags } from '../flags.ts';
 import { markLoaded } from '../loaded.ts';
 import { placeOf } from '../place.ts';
 import { fired, interruption } from '../signals.ts';
+import { Terminal } from '../terminal.ts';
 
 interface ServeFlags extends PlaceFlags {
   port: number;
@@ -16,6 +18,7 @@ interface ServeFlags extends PlaceFlags {
 const LAST_LINES = 1000;
 
 export async function serve({ port, host, pace, lease, watch, ...flags }: ServeFlags): Promise<number> {
+  leaveFirstPlace((text) => new Terminal(process.stderr).print(text));
   const { home, databaseUrl, token } = placeOf(flags, { mayBeNew: true });
   // Before the start, since steps resume during it and a signal must drain those too.
   const signal = interruption();

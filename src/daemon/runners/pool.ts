@@ -57,9 +57,14 @@ export class Pool {
   /** Has a new runner read the task files. Nothing runs on the result until it is adopted. */
   async load(settings: Settings): Promise<Code> {
     const runner = this.#start('shared', undefined, settings);
-    const { types, pin } = await runner.loaded.catch((error) => {
+    const {
+      types,
+      pin,
+      warnings = [],
+    } = await runner.loaded.catch((error) => {
       throw new Error(error.message.replace(/^its runner/, 'The task files do not load: their runner'));
     });
+    for (const warning of warnings) this.log('warn', {}, warning);
     const hashes = Object.fromEntries(types.map(({ view, code }) => [view.name, code]));
     const code = {
       types: new Map(types.map((type) => [type.view.name, type])),

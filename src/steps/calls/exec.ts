@@ -3,7 +3,7 @@ import type { Readable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { formatDuration, timeLeft } from '../../base/duration.ts';
 import { codeOf, Fatal } from '../../base/errors.ts';
-import { launch } from '../../base/launch.ts';
+import { commandEnvironment, launch } from '../../base/launch.ts';
 import { lastLines } from '../../base/text.ts';
 import type { ExecOptions, ExecResult } from '../define/context.ts';
 import type { Attempt } from './attempt.ts';
@@ -16,12 +16,6 @@ const UNSTARTED: Record<string, { code: number; why: string }> = {
   ENOENT: { code: 127, why: 'not found' },
   EACCES: { code: 126, why: 'permission denied' },
 };
-
-function environmentOf({ env }: ExecOptions, cwd: string): NodeJS.ProcessEnv {
-  if (env) return { ...env, PATH: env.PATH ?? process.env.PATH };
-  const { STEPLEDGER_TOKEN: _token, STEPLEDGER_DATABASE_URL: _url, ...own } = process.env;
-  return { ...own, PWD: cwd };
-}
 
 /** Logs a stream as it comes, and resolves with what is kept of it. */
 function collect(
@@ -67,7 +61,7 @@ async function run(attempt: Attempt, command: string, args: string[], options: E
   const { child, output, stop } = await launch(command, args, {
     stdin: options.input === undefined ? 'ignore' : 'pipe',
     cwd,
-    env: environmentOf(options, cwd),
+    env: options.env ? { ...options.env, PATH: options.env.PATH ?? process.env.PATH } : commandEnvironment(cwd),
     check,
   });
   // A command need not read its input.

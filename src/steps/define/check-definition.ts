@@ -53,6 +53,7 @@ const typeSchema = z.strictObject({
   finals: z.unknown().optional(),
   undoOn: z.array(z.enum(['cancel', 'failure'])).optional(),
   description: z.string().optional(),
+  schedule: z.looseObject({ cron: z.string() }).optional(),
   goal: z.union([z.string(), callable]).optional(),
   prepare: callable.optional(),
   version: z.union([z.string(), z.number()]).optional(),

@@ -14,7 +14,18 @@ export interface PrepareContext extends Surroundings {
   goal: string | undefined;
 }
 
+/** A schedule that is named after its type. The options are those of any schedule. */
+export interface TypeSchedule {
+  cron: string;
+  timezone?: string;
+  catchUp?: 'latest' | 'none' | 'all';
+  overlap?: 'skip' | 'queue' | 'allow';
+  paused?: boolean;
+  input?: Record<string, unknown>;
+}
+
 export interface TypeOptions<Parsed, Input> {
+  schedule?: TypeSchedule;
   /** One line for `GET /task-types`. */
   description?: string;
   goal?: string | ((input: NoInfer<Input>) => string);

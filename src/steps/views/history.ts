@@ -68,7 +68,7 @@ function sentence(record: JournalRecord): string | undefined {
     case 'effect':
       return `Effect "${record.name}" ${record.payload === undefined ? 'happened' : 'is kept as it was sent'}`;
     case 'unsent':
-      return `Effect "${record.name}" ${record.newKey ? 'is to run again, under a new key' : 'did not happen'}`;
+      return `Effect "${record.name}" ${record.newKey ? 'is to run again, under a new key' : 'did not go through'}`;
     case 'rejected':
       return `Effect "${record.name}" was rejected: ${record.message}`;
     case 'ending':
