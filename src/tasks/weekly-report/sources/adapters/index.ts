@@ -15,7 +15,8 @@ export function adapt(
   { headingTaught }: Findings,
 ): { header: Header; adapter: TableAdapter } | undefined {
   for (const [at, { cells }] of rows.slice(0, SEARCHED_ROWS).entries()) {
-    const names = cells.map(nameOf);
+    // Most rows are data, and finding a cell's name costs more than seeing that it has none.
+    const names = cells.map((cell) => (cell.length > 60 || /^[^(（]*\d/.test(cell) ? '' : nameOf(cell)));
     // A sentence in a row of data may hold the same words.
     const adapter = ADAPTERS.find(({ fits }) =>
       fits((pattern) => names.some((name) => name.length <= 25 && pattern.test(name))),

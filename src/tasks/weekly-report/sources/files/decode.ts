@@ -4,7 +4,7 @@ import { chardet } from 'jschardet';
 import { Unreadable } from './unreadable.ts';
 
 /** Those of jschardet's names that iconv-lite knows too, for what Windows saves in the West and in East Asia. */
-const ENCODINGS = 'utf-8 utf-16 utf-16-le utf-16-be windows-1252 gb18030 big5hkscs cp932 cp949'.split(' ');
+const ENCODINGS = 'ascii utf-8 utf-16 utf-16-le utf-16-be windows-1252 gb18030 big5hkscs cp932 cp949'.split(' ');
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is taken out
 const CONTROLS = /[\0-\x08\x0e-\x1a\x1c-\x1f\ufeff]/g;

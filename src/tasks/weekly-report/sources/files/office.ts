@@ -1,7 +1,8 @@
 import { Unzip, UnzipInflate } from 'fflate';
 import { LIMITS, Unreadable } from './unreadable.ts';
 
-/** Deflate packs at most about 1,000 to 1, so a piece of this size unpacks to 16 MiB. */
+/** The most that deflate can make of one byte. */
+const DEFLATE_RATIO = 1032;
 const PIECE = 16 * 1024;
 
 /** Refuses a docx or xlsx file that no library should be given. */
@@ -11,11 +12,11 @@ export function checkOfficeFile(bytes: Buffer): void {
     // Searching for a UTF-16 string, rather than its bytes, never returns on a buffer at an odd address.
     throw new Unreadable(bytes.includes(Buffer.from('Encrypt', 'utf16le')) ? 'encrypted' : 'old-office');
   }
+  if (bytes.toString('latin1', 0, 2) !== 'PK') throw new Unreadable('corrupt', 'not an Office file');
+  if (bytes.length * DEFLATE_RATIO <= LIMITS.unpackedBytes) return;
   // An archive can understate its sizes, so the bytes are counted as they come. Damage is for the format's library to report.
-  let entries = 0;
   let size = 0;
   const archive = new Unzip((entry) => {
-    entries++;
     entry.ondata = (_damage, data) => {
       size += data?.length ?? 0;
     };
@@ -26,5 +27,4 @@ export function checkOfficeFile(bytes: Buffer): void {
     archive.push(bytes.subarray(at, at + PIECE));
     if (size > LIMITS.unpackedBytes) throw new Unreadable('unpacks-too-large');
   }
-  if (entries === 0) throw new Unreadable('corrupt', 'not an Office file');
 }
