@@ -8,9 +8,20 @@ const PAGE = 10_000;
 
 export type ReadLog = (query: LogQuery) => Promise<LogPage>;
 
+const plain = (text: string): string => stripVTControlCharacters(text).replaceAll('\t', '    ');
+
+/** As a shell would show them. The level of a `log` line becomes its colour, and `debug` is left out. */
+export const bareLines = (lines: LogLine[]): Line[] =>
+  lines.flatMap(({ stream, text }) => {
+    if (stream !== 'log') return plain(text);
+    const [prefix = '', level] = /^(debug|warn|error): /.exec(text) ?? [];
+    const colour = level === 'warn' ? 'yellow' : level ? 'red' : 'dim';
+    return level === 'debug' ? [] : tint(colour, plain(text.slice(prefix.length)));
+  });
+
 export const logLine = ({ step, attempt, text }: LogLine, before = '  '): Line => [
   tint('dim', `${before}${step}${attempt > 1 ? ` (${attempt})` : ''} | `),
-  stripVTControlCharacters(text).replaceAll('\t', '    '),
+  plain(text),
 ];
 
 export class LogReader {

@@ -26,7 +26,7 @@ const count = (text, part) => text.split(part).length - 1;
 test('run shows output as it comes, once; status and logs show it later, with no daemon', async () => {
   const home = makeHome(FILES);
   const run = launch(['run', 'job', '--id', 't'], { cwd: home.dir });
-  await expect.poll(run.output).toContain('work | from a command');
+  await expect.poll(run.output).toContain('\nfrom a command\n');
   home.write('go', '');
   expect((await run.exited).code).toBe(1);
   for (const line of ['from log', 'from console [redacted]', 'from console.error'])
@@ -153,7 +153,7 @@ describe.skipIf(lacksPostgres())('on PostgreSQL', () => {
   const postgres = usePostgres();
 
   test('any daemon reads a log, which keeps both ends of a flood and goes with its task', async () => {
-    const script = "echo a-b | tr - '[:cntrl:]'; seq -f %0999.0f 30000";
+    const script = 'printf a; head -c 1 /dev/zero; echo b; seq -f %0999.0f 30000';
     const home = makeHome({
       'tasks/job.ts': taskFile(
         `export default task('job').step('run', ({ exec }) => exec('sh', ['-c', "${script}"], { tail: 1 }));`,

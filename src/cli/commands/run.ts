@@ -8,7 +8,7 @@ import { command, describeNeeds, fraction, type Shown } from '../describe.ts';
 import { EXIT, Failure, misuse } from '../failure.ts';
 import type { PlaceFlags } from '../flags.ts';
 import { awaitDaemon, RESTART_PATIENCE } from '../follow.ts';
-import { LOG_POLL, LogReader, logLine } from '../log-reader.ts';
+import { bareLines, LOG_POLL, LogReader } from '../log-reader.ts';
 import { chooseId, create, type NewTaskFlags } from '../new-task.ts';
 import { exitCodeFor, outcomeOf } from '../outcome.ts';
 import { type Place, placeOf } from '../place.ts';
@@ -119,7 +119,7 @@ async function stay(run: Run, connection: Connection, progress: Progress): Promi
     left.abort();
   });
   // What a step printed comes before the news of its end. If a read fails the daemon is going, and the stream says so.
-  const read = tasksOf(connection).logs.bind(undefined, id);
+  const read = (own?.engine ?? tasksOf(connection)).logs.bind(undefined, id);
   let shown = Promise.resolve();
   let unshown: TaskView | undefined;
   let due = false;
@@ -158,7 +158,7 @@ export async function run(type: string, flags: RunFlags): Promise<number> {
   const place = placeOf(flags);
   const terminal = new Terminal(flags.json ? process.stderr : process.stdout);
   const log = new LogReader((lines) => {
-    terminal.print(...lines.map((line) => logLine(line)));
+    terminal.print(...bareLines(lines));
     return terminal.drained();
   });
   const { id, before } = await withTasks(place, async (tasks) => {
