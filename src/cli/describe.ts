@@ -95,15 +95,18 @@ export function needs(task: Row, place: Place, now: number): Line[] {
 export const waits = (task: Row, now: number): string[] =>
   task.waiting.map(({ step, what, until }) => `${step} waits: ${what}${until ? `, until ${moment(until, now)}` : ''}`);
 
+const ending = ({ ending, next }: Row): string[] =>
+  ending && next !== null ? [`It is cleaning up, and then ends as ${ending.outcome}`] : [];
+
 function nameOf(evidence: Evidence): string {
   if ('file' in evidence) return evidence.file;
   if ('folder' in evidence) return `${evidence.folder}/`;
   return 'gone' in evidence ? `no ${evidence.gone}` : `${evidence.fact}=${JSON.stringify(evidence.value)}`;
 }
 
-export function remarksOn({ summary, how, stale }: DoneEntry): string {
+export function remarksOn({ summary, how, stale, undone }: DoneEntry): string {
   const done = how && { hand: 'done by hand', skipped: 'skipped', tolerated: 'failed, tolerated' }[how];
-  return [summary, done, stale && `stale: ${stale}`].filter(Boolean).join('; ');
+  return [summary, done, undone && 'undone', stale && `stale: ${stale}`].filter(Boolean).join('; ');
 }
 
 function doneRow(entry: DoneEntry, now: number): Piece[] {
@@ -145,7 +148,7 @@ export function describeTask(task: Shown, place: Place, now: number, log: LogLin
       [tint('bold', task.id), `  ${task.type}  `, standing(task)],
       ...table(facts.flatMap(([name, value]) => (value ? [[tint('dim', name), value]] : []))),
     ],
-    [...needs(task, place, now), ...waits(task, now)],
+    [...ending(task), ...needs(task, place, now), ...waits(task, now)],
     log.length > 0
       ? ['Last lines', ...log.map((line) => logLine(line)), command(place, `stepledger logs ${task.id}`)]
       : [],

@@ -48,11 +48,12 @@ function evidenceText(evidence: Evidence): string {
   return `${plain(evidence.fact, 80)} = ${json(evidence.value, 80)}${until}`;
 }
 
-function doneText({ step, at, summary, evidence, moreEvidence = 0, how, stale }: DoneEntry): string {
+function doneText({ step, at, summary, evidence, moreEvidence = 0, how, undone, stale }: DoneEntry): string {
   const shown = evidence.slice(0, SHOWN.evidence);
   const proof = [...shown.map(evidenceText), ...more(evidence.length - shown.length + moreEvidence)];
   return [
     `${code(step)}, ${how === 'skipped' ? 'skipped ' : how === 'tolerated' ? 'failed, and was tolerated ' : ''}${at}${summary ? `: ${plain(summary)}` : ''}`,
+    undone && '**Undone since.**',
     proof.length > 0 && `Evidence: ${proof.join(', ')}`,
     stale && `**No longer holds:** ${plain(stale)}`,
   ]

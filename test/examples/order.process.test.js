@@ -30,6 +30,7 @@ async function cancelThroughKill(env) {
   await first.kill();
   await (await serve(home, { env })).until('lamp', { phase: 'cancelled' });
   expect(await books()).toEqual(['reserve-1', 'charge-2', 'refund-3 of charge-2', 'release-4 of reserve-1']);
+  expect((await cli(home, ['status', 'lamp'], { env })).stdout).toMatch(/charge .*undone/);
   expect(home.read('out/lamp/receipt.txt')).toBe('Order lamp: cancelled\n');
 }
 
