@@ -9,8 +9,9 @@ type Stream = LogBlock['stream'];
 
 /** Bytes of text kept at each end. */
 const END_BYTES = 5 * 2 ** 20;
-/** The tail goes to the daemon this often, so that a flood costs it no more than a steady writer. */
+/** The tail goes to the daemon at most this often and this fast, so that a flood costs it no more than a steady writer. */
 const TAIL_EVERY = 500;
+const TAIL_BYTES_A_MS = 1000;
 /** A longer line is broken. */
 const LONGEST_LINE = 64 * 1024;
 /** A line that is still unfinished after this long is shown as it is: it may say what a command hangs on. */
@@ -31,7 +32,7 @@ interface Slice {
 export class AttemptLog {
   readonly #writers = new Map<Stream, Writer>();
   #headBytes = 0;
-  #tail: { key: string; slices: Slice[]; bytes: number; cut: number; told: number; sentAt: number } | undefined;
+  #tail: { key: string; slices: Slice[]; bytes: number; cut: number; told: number; dueAt: number } | undefined;
   #timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -106,8 +107,8 @@ export class AttemptLog {
       this.#send({ block });
       return;
     }
-    // With `sentAt` long past, the first block goes at once, and holds the place for the note of what was left out.
-    this.#tail ??= { key: randomBytes(6).toString('hex'), slices: [], bytes: 0, cut: 0, told: 0, sentAt: -TAIL_EVERY };
+    // The first block goes at once, and holds the place for the note of what was left out.
+    this.#tail ??= { key: randomBytes(6).toString('hex'), slices: [], bytes: 0, cut: 0, told: 0, dueAt: 0 };
     const tail = this.#tail;
     let last = tail.slices.at(-1);
     if (!last || last.bytes + bytes > PART_BYTES) {
@@ -122,8 +123,9 @@ export class AttemptLog {
       tail.bytes -= oldest.bytes;
       tail.cut += oldest.bytes;
     }
-    if (performance.now() - tail.sentAt >= TAIL_EVERY) this.#sendTail();
-    else this.#timer ??= setTimeout(() => this.#sendTail(), TAIL_EVERY).unref();
+    const wait = tail.dueAt - performance.now();
+    if (wait <= 0) this.#sendTail();
+    else this.#timer ??= setTimeout(() => this.#sendTail(), wait).unref();
   }
 
   #sendTail(): void {
@@ -138,9 +140,14 @@ export class AttemptLog {
       this.#send({ block, tail: { key, slice: (slices[0] as Slice).slice }, cut: true });
       tail.told = cut;
     }
-    for (const { slice, unsent } of slices)
-      for (const block of unsent.splice(0)) this.#send({ block, tail: { key, slice } });
-    tail.sentAt = performance.now();
+    let sent = 0;
+    for (const { slice, unsent } of slices) {
+      for (const block of unsent.splice(0)) {
+        this.#send({ block, tail: { key, slice } });
+        sent += block.text.length;
+      }
+    }
+    tail.dueAt = performance.now() + Math.max(TAIL_EVERY, sent / TAIL_BYTES_A_MS);
   }
 
   #send(entry: LogEntry): void {
