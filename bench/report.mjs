@@ -1,10 +1,8 @@
 // A real daemon makes a report from 100 mixed files, and another from 1,000. Memory counts its runner and reading process too.
 // Then one week of commits is reported from a repository that has nothing else, and from one with 100,000 before it.
 
-import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { promisify } from 'node:util';
 import { docx, eml, pdf, slack, xlsx } from '../test/report/files.js';
 import { makeRepository } from '../test/report/repository.js';
 import { timed, withDaemon, withHome } from './rig/daemon.mjs';
@@ -32,14 +30,6 @@ function material(_, file) {
   return [`materials/notes-${file}.${ending}`, write(Array.from({ length: ITEMS_A_FILE }, line))];
 }
 
-async function megabytesOf(pid) {
-  const { stdout } = await promisify(execFile)('ps', ['-A', '-o', 'pid=,ppid=,rss=']);
-  const rows = stdout.split('\n').map((line) => line.trim().split(/\s+/).map(Number));
-  const below = (top) =>
-    rows.reduce((sum, [own, parent, rss]) => sum + (own === top ? rss / 1024 : parent === top ? below(own) : 0), 0);
-  return below(pid);
-}
-
 async function measure(daemon, files) {
   const idle = daemon.megabytes();
   const finished = timed(async () => {
@@ -49,7 +39,7 @@ async function measure(daemon, files) {
   let peak = idle;
   for (;;) {
     const seconds = await Promise.race([pause(200), finished]);
-    peak = Math.max(peak, await megabytesOf(daemon.pid));
+    peak = Math.max(peak, daemon.megabytes());
     if (seconds) return { seconds, peak, idle };
   }
 }

@@ -28,8 +28,7 @@ export async function atRest(home) {
       for (let round = 0; round < 5; round++) times.push(await timed(() => daemon.get(`/tasks?limit=100&${query}`)));
       pages.push(median(times));
     }
-    // V8 collects what the start left behind some eight seconds later, once.
-    await pause(15_000);
+    await daemon.runnersStopped();
     const before = daemon.cpuSeconds();
     await pause(10_000);
     return {

@@ -5,6 +5,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { Agent, request } from 'node:http';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
 const BIN = fileURLToPath(new URL('../../dist/cli/bin.cjs', import.meta.url));
@@ -36,6 +37,14 @@ export async function withHome(files, use) {
   } finally {
     rmSync(home, { recursive: true, force: true, maxRetries: 5 });
   }
+}
+
+/** Of a process and all below it. */
+function megabytesOf(root) {
+  const table = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,rss='], { encoding: 'utf8' });
+  const rows = table.split('\n').map((line) => line.trim().split(/\s+/).map(Number));
+  const sum = ([pid, , rss]) => rows.reduce((all, row) => all + (row[1] === pid ? sum(row) : 0), rss / 1024);
+  return sum(rows.find(([pid]) => pid === root));
 }
 
 /** node:http rather than fetch, which would take a good part of the CPU that is being measured. */
@@ -87,7 +96,10 @@ export function spawnDaemon(home, args = []) {
         throw new Error(`${id} is ${view.phase}: ${JSON.stringify(view.error ?? view.blocked)}`);
       return view;
     },
-    megabytes: () => Number(execFileSync('ps', ['-o', 'rss=', '-p', String(child.pid)])) / 1024,
+    megabytes: () => megabytesOf(child.pid),
+    async runnersStopped() {
+      while ((await daemon.get('/health')).runners.length > 0) await pause(5000);
+    },
     /** Linux only. */
     cpuSeconds() {
       const fields = readFileSync(`/proc/${child.pid}/stat`, 'utf8').split(') ')[1].split(' ');

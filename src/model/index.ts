@@ -36,7 +36,7 @@ export function createModels(config: ModelsConfig = {}): Models {
       throw new Fatal(
         names.length
           ? `No model is named ${JSON.stringify(name)}. Use one of ${names.join(', ')}, or add it to "models" in stepledger.config.json.`
-          : `No model is configured. Add one to stepledger.config.json and restart the daemon: ${EXAMPLE}`,
+          : `No model is configured. Add one to stepledger.config.json and run \`stepledger reload\`: ${EXAMPLE}`,
       );
     },
   };

@@ -39,6 +39,7 @@ export function Glance({ task }: { task: TaskView }) {
     return (
       <Line key={step} step={step} icon={running ? 'play' : wait ? 'clock' : 'dot'} tone={running ? 'busy' : 'idle'}>
         {running && (task.progress ?? words.status.running)}
+        {running && wait && ' · '}
         {wait?.until && <When at={wait.until} phrase={(when) => `${when} · `} />}
         {wait && <span title={wait.what}>{wait.what}</span>}
       </Line>
