@@ -108,4 +108,16 @@ describe.skipIf(lacksPostgres())('daemons with different code', () => {
     await expect.poll(() => home.lines('gate')).toHaveLength(2);
     expect(lives(pid)).toBe(false);
   });
+
+  test('a daemon that is frozen for a whole lease while its task files load still starts', async () => {
+    const { home, start } = await cluster();
+    const freeze = `await wait(500); process.kill(process.ppid, 'SIGSTOP'); await wait(3500); process.kill(process.ppid, 'SIGCONT');`;
+    home.write(
+      'tasks/slow.mjs',
+      `import { setTimeout as wait } from 'node:timers/promises'; ${freeze} export default [];`,
+    );
+    const daemon = await start('old');
+    await daemon.start('versioned');
+    expect((await daemon.until('versioned', { phase: 'done' })).result).toBe('old');
+  });
 });

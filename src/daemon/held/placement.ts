@@ -184,7 +184,7 @@ export class Placement {
     const runner = bare ? this.parts.withoutCode() : this.#runnerFor(holding);
     const stay = { runner, ticket: this.ticket(), started: false };
     place.stay = stay;
-    runner.tasks.add(id);
+    runner.give(id, bare ? undefined : this.parts.pool.pulseWithin);
     this.#byTicket.set(stay.ticket, holding);
     await runner.ask(runner.loaded, undefined, stay.ticket);
     const commits = await (bare ? this.#readLightly(id) : feed(store, id, runner, stay.ticket));

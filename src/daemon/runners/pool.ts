@@ -46,7 +46,7 @@ export class Pool {
     /** A runner may log while it loads, before there is a listener. */
     private readonly log: Served['log'],
     /** With a lease: how long the daemon may be frozen before its runners must be gone. */
-    private readonly patience?: number,
+    readonly pulseWithin?: number,
   ) {}
 
   get code(): Code {
@@ -170,9 +170,8 @@ export class Pool {
     const gap = performance.now() - this.#tickedAt;
     this.#tickedAt += gap;
     for (const runner of this.runners.keys()) {
-      if (gap >= (this.patience ?? Number.POSITIVE_INFINITY)) runner.kill({ why: 'its daemon was frozen' });
       const { busySince } = runner;
-      runner.watch(Math.min(gap, LONGEST_TICK), this.patience);
+      runner.watch(Math.min(gap, LONGEST_TICK), gap);
       if (runner.busySince === busySince) continue;
       this.listener?.changed(runner);
       if (runner.busySince && runner.role === 'shared' && this.#state === 'open') this.shared();

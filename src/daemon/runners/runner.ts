@@ -58,6 +58,7 @@ export class Runner {
   #isLoaded = false;
   #usedAt = 0;
   #ending: Ending | undefined;
+  #pulseWithin: number | undefined;
   #endingAt = 0;
 
   constructor(
@@ -125,6 +126,13 @@ export class Runner {
     });
   }
 
+  /** From its first task on, it ends itself if the daemon is silent for `pulseWithin` ms. Until then it can do no harm. */
+  give(id: string, pulseWithin: number | undefined): void {
+    this.tasks.add(id);
+    if (pulseWithin && !this.#pulseWithin) this.#link.pulse?.(pulseWithin);
+    this.#pulseWithin = pulseWithin;
+  }
+
   /** Takes a task back from it, whether or not it is listening. */
   withdraw(ticket: number, why: string): void {
     this.calls.drop(ticket, why);
@@ -150,10 +158,11 @@ export class Runner {
   }
 
   /** Lets `ms` of the daemon's time pass, and acts on what has then taken too long. */
-  watch(ms: number, patience: number | undefined): void {
+  watch(ms: number, sinceLastPulse: number): void {
     const { beats } = this;
     beats.pass(ms);
-    if (patience) this.#link.pulse?.(patience);
+    if (this.#pulseWithin && sinceLastPulse >= this.#pulseWithin) this.kill({ why: 'its daemon was frozen' });
+    else if (this.#pulseWithin) this.#link.pulse?.(this.#pulseWithin);
     if (this.tasks.size > 0) this.#usedAt = beats.time;
     if (this.state === 'ending') {
       if (beats.time - this.#endingAt > EXIT_GRACE) this.#link.kill();
