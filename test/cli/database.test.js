@@ -16,7 +16,9 @@ describe.skipIf(lacksPostgres())('with a database', () => {
     const { holder } = await daemons[0].until('job', { running: ['second'] });
 
     const elsewhere = makeHome();
-    await expect.poll(async () => (await cli(elsewhere, ['status'], { env })).stdout.match(/pid \d+/g)).toHaveLength(2);
+    await expect
+      .poll(async () => (await cli(elsewhere, ['status'], { env })).stdout.match(/pid \d+ on /g))
+      .toHaveLength(2);
     const { stdout } = await cli(home, ['status']);
     expect(stdout).toMatch(new RegExp(`Working.*job .* ${holder} `, 's'));
     expect(stdout + (await cli(home, ['doctor'], { env })).stdout).not.toContain(PASSWORD);

@@ -93,7 +93,7 @@ test('stop lets a running step finish, says so meanwhile, and answers those who 
 });
 
 describe('a host program', () => {
-  const host = (body, files) => {
+  const host = (body, home = makeHome()) => {
     const program = `import { createDaemon, task } from ${JSON.stringify(`${root}dist/index.js`)};
       const stray = (name, go) => task(name).step('it', { retries: 0 }, () => new Promise(() => void go()));
       const tasks = [
@@ -104,7 +104,8 @@ describe('a host program', () => {
       const daemon = await createDaemon({ port: 0, tasks, log });
       const run = async (type) => console.log((await (await daemon.start(type)).wait()).error.message);
       ${body}`;
-    return node(['host.mjs'], makeHome({ ...files, 'host.mjs': program }).dir);
+    home.write('host.mjs', program);
+    return node(['host.mjs'], home.dir);
   };
 
   test("survives its steps' stray errors, and exits by itself after stop", async () => {
@@ -138,19 +139,18 @@ describe('a host program', () => {
     expect(code).toBe(0);
   });
 
-  test('runs TypeScript task files without keeping their compiler', async () => {
-    const { stdout } = await host(
-      `console.log(await (await daemon.start('b')).result());
+  test('runs TypeScript task files, and loads their compiler only at the first start', async () => {
+    const home = makeHome({
+      'tasks/a.js': `import { task } from 'stepledger'; export default task('a').step('it', () => 1);`,
+      'tasks/b.ts': `import { task } from 'stepledger'; import { n } from './lib/n.ts'; export default task('b').step('it', () => n);`,
+      'tasks/lib/n.ts': 'export const n: number = 2;',
+    });
+    const body = `console.log(await (await daemon.start('b')).result());
       const { cache } = (await import('node:module')).createRequire(import.meta.url);
       console.log(Object.keys(cache).filter((file) => file.includes('jiti/dist')).map((file) => file.split('/').pop()).join());
-      await daemon.stop();`,
-      {
-        'tasks/a.js': `import { task } from 'stepledger'; export default task('a').step('it', () => 1);`,
-        'tasks/b.ts': `import { task } from 'stepledger'; import { n } from './lib/n.ts'; export default task('b').step('it', () => n);`,
-        'tasks/lib/n.ts': 'export const n: number = 2;',
-      },
-    );
-    expect(stdout).toBe('2\njiti.cjs\n');
+      await daemon.stop();`;
+    expect((await host(body, home)).stdout).toBe('2\njiti.cjs,babel.cjs\n');
+    expect((await host(body, home)).stdout).toBe('2\njiti.cjs\n');
   });
 
   test('loads no large package until it is used', async () => {

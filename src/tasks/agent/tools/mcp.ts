@@ -30,7 +30,9 @@ function toolOf(server: string, { name, description, input: schema, readOnly }: 
     run(input, call) {
       const { context, workspace } = call.turn;
       const invoke = () => context.mcp.get(server).call(name, input as Record<string, unknown>, requestOf(context));
-      return readOnly ? look(call, invoke) : act(call, () => withVersions(workspace, invoke), { payload: name });
+      return readOnly
+        ? look(call, invoke)
+        : act(call, () => withVersions(workspace, invoke), { payload: [name, input] });
     },
   };
 }
