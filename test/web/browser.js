@@ -1,6 +1,7 @@
 // Real Chromium against a real daemon. Every page is watched for errors and for requests to anywhere else.
 import { accessSync, constants, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished } from 'vitest';
 import { makeHome } from '../support/home.js';
@@ -84,4 +85,53 @@ export const shows = (locator, text) =>
 export async function confirm(page, name = 'Confirm') {
   await button(page.getByRole('dialog'), name).click();
   await page.getByRole('dialog').waitFor({ state: 'detached' });
+}
+
+const PHONE = { width: 360, height: 740 };
+
+/** Runs in the page: what is serious to axe-core, and what has to be scrolled sideways. */
+async function faultsOfPage() {
+  const { violations } = await window.axe.run({ iframes: false, resultTypes: ['violations'] });
+  const serious = violations
+    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+    .flatMap(({ id, nodes }) => nodes.map(({ target, failureSummary }) => `${id} at ${target}: ${failureSummary}`));
+  const wide = [document.documentElement, ...document.querySelectorAll('dialog[open]')]
+    .filter(({ scrollWidth, clientWidth }) => scrollWidth > clientWidth)
+    .map(({ localName, scrollWidth, clientWidth }) => `${localName} is ${scrollWidth}px wide in ${clientWidth}px`);
+  return [...serious, ...wide];
+}
+
+/**
+ * Checks what is shown now, an open dialog too, in both languages, at the page's own width and at a phone's, and then
+ * leaves it as it was. With SCREENSHOTS set to a folder, it saves the four pictures there under `name`.
+ */
+export async function expectUsable(page, name) {
+  if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(axe.source);
+  const [own, html] = [page.viewportSize(), page.locator('html')];
+  const faults = [];
+  for (const [size, viewport] of Object.entries({ phone: PHONE, own })) {
+    await page.setViewportSize(viewport);
+    for (let turn = 0; turn < 2; turn++) {
+      const language = await html.getAttribute('lang');
+      faults.push(...(await page.evaluate(faultsOfPage)).map((fault) => `${language}, ${size} width: ${fault}`));
+      if (process.env.SCREENSHOTS) {
+        const fullPage = (await page.locator('dialog[open]').count()) === 0;
+        await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${language}-${size}.png`), fullPage });
+      }
+      // Not a pointer's click, which an open dialog would take.
+      await page.locator('.settings > button[lang]').dispatchEvent('click', { bubbles: false });
+      await expect.poll(() => html.getAttribute('lang')).not.toBe(language);
+    }
+  }
+  expect(faults, name).toEqual([]);
+}
+
+/** Presses Tab until the locator has the focus, which shows that a keyboard can reach it. */
+export async function tabTo(locator) {
+  await locator.waitFor();
+  for (let presses = 0; presses < 150; presses++) {
+    if (await locator.evaluate((element) => element === document.activeElement)) return;
+    await locator.page().keyboard.press('Tab');
+  }
+  throw new Error(`Tab never reaches ${locator}`);
 }
