@@ -155,11 +155,12 @@ export const recordSchema = z.discriminatedUnion('t', [
   kind('accepted', { ...step, evidence: z.array(evidenceSchema), why: text, item: maybeText }),
 
   kind('checkpoint', { ...named, result: jsonSchema, evidence }),
-  /** With no `payload`, `read` stands in for it. */
+  /** `payload` is a hash; with none, `read` stands in for it. `shown` tells a person what is being sent. */
   kind('intent', {
     ...named,
     key: text,
     payload: maybeText,
+    shown: maybeText,
     ...reads,
     ask: flag,
     once: maybeText,

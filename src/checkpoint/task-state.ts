@@ -25,6 +25,10 @@ export interface EffectState {
   status: 'intent' | 'done' | 'unsent';
   ask: boolean;
   payload?: string;
+  /** When it was last begun. */
+  at?: string;
+  /** What it sends, for a person. It is dropped once the outcome is known. */
+  shown?: string;
   reads?: Reads;
   /** The hash of the item that it is for. */
   item?: string;

@@ -165,6 +165,7 @@ export function openEngine(options: EngineOptions): Engine {
     steps: (id, page) => reads.steps(id, page),
     history: (id, page) => reads.history(id, page),
     logs: (id, query) => logs.read(id, query),
+    written: (id) => reads.written(id),
     audit: (id) => reads.audit(id),
     watch: (listener) => waits.watch(listener),
     async act(id, action, given) {

@@ -13,8 +13,8 @@ import { isHeldBack } from '../steps/plan/blocks.ts';
 import { historyOf } from '../steps/views/history.ts';
 import { withRetry } from '../steps/views/offered.ts';
 import { badCursor, pageOf } from '../steps/views/page.ts';
-import type { HistoryEntry, Page, TaskView } from '../steps/views/schema.ts';
-import { RESULT_BYTES, stepNames, stepView } from '../steps/views/step-views.ts';
+import type { HistoryEntry, Page, StepQuery, TaskView } from '../steps/views/schema.ts';
+import { RESULT_BYTES, stepFilter, stepNames, stepView, writtenFiles } from '../steps/views/step-views.ts';
 import { damagedView, viewOf } from '../steps/views/task-view.ts';
 import type { Holdings } from './held/holdings.ts';
 import type { Placement } from './held/placement.ts';
@@ -74,12 +74,12 @@ export class Reads {
     return { tasks, cursor: page.cursor };
   }
 
-  async steps(id: string, page: Page): ReturnType<Tasks['steps']> {
+  async steps(id: string, page: StepQuery): ReturnType<Tasks['steps']> {
     const head = await this.head(id);
     const { state, pending, exact } = await undamaged(id, this.#stored(id, head));
     const whole =
       exact && pending.first.length === pending.count ? pending : ((await this.#pendingByCode(state, head)) ?? pending);
-    const names = stepNames(state, whole.first);
+    const names = stepNames(state, whole.first).filter(stepFilter(state, page));
     // A page ends early rather than bring more results into memory than a reading may.
     let bytes = 0;
     const over = pageOf(names, page).items.findIndex((name, index) => {
@@ -89,7 +89,11 @@ export class Reads {
     const { items, cursor } = pageOf(names, over < 0 ? page : { ...page, limit: over });
     const wanted = new Set(items.filter((name) => leftOutOf(state, name) > 0));
     const full = wanted.size > 0 ? await readState(this.parts.store, id, wanted) : state;
-    return { steps: items.map((name) => stepView(full ?? state, name)), cursor };
+    return { steps: items.map((name) => stepView(full ?? state, name)), total: names.length, cursor };
+  }
+
+  async written(id: string): ReturnType<Tasks['written']> {
+    return writtenFiles((await undamaged(id, this.#stored(id, await this.head(id)))).state);
   }
 
   async history(id: string, page: Page & { reverse?: boolean }): ReturnType<Tasks['history']> {
@@ -161,7 +165,7 @@ export class Reads {
     const waiting = noted || elsewhere ? summary.waiting.filter(({ on }) => on === 'runner') : [];
     const what = view.phase === 'queued' && !holder && routing?.whyQueued(head);
     if (what) waiting.push({ step: view.next ?? view.type, on: 'daemon', what });
-    const stalled = (noted || elsewhere) && summary.health === 'stalled' && view.phase === 'working';
+    const stalled = (noted || elsewhere) && summary.health === 'stalled' && view.phase === summary.phase;
     const flagged = stalled && view.health !== 'stalled' && { health: summary.health, actions: withRetry(view) };
     return { ...view, waiting: [...waiting, ...view.waiting], ...flagged, ...(store.relay && { holder }) };
   }

@@ -86,11 +86,13 @@ const logText = (lines: LogLine[]): string =>
 
 function standing(task: TaskView): string {
   const { phase, health, counts, next, running, progress, error } = task;
+  const others = (task.failures ?? []).map(({ step }) => step).filter((step) => step !== error?.step);
   const flag = { ok: '', stalled: ', **stalled** (no progress for too long)', overdue: ', **overdue**' }[health];
   return bullets([
     `Goal: ${plain(task.goal, 1000)}`,
     `Phase: **${phase}**${flag}; ${counts.done} done, ${counts.pending} pending; last progress ${task.updatedAt}`,
     error && `Failed at ${code(error.step)}: ${plain(error.message, 1000)}`,
+    others.length > 0 && `Also failed: ${listOf(others, others.length)}`,
     `Next: ${next === null ? 'nothing' : code(next)}`,
     running.length > 0 && `Running: ${listOf(running, running.length)}`,
     progress && `Latest note: ${plain(progress)}`,

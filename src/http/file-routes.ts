@@ -1,6 +1,6 @@
 // What tasks read and deliver. Its content may come from anywhere, so it is served as a stranger to the API.
 import { realpath } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { Refusal } from '../base/errors.ts';
@@ -14,7 +14,7 @@ import { pageQuery, type Route, route } from './route.ts';
 import { sendFile } from './send-file.ts';
 import { taskParams } from './task-routes.ts';
 import type { Tasks } from './tasks.ts';
-import { type FileEntry, fileEntrySchema, filePageSchema } from './types.ts';
+import { type Edits, editsSchema, type FileEntry, fileEntrySchema, filePageSchema } from './types.ts';
 
 /** `sandbox` gives a document an origin of its own, and no scripts or forms. Nothing loads from elsewhere. */
 const SANDBOX =
@@ -83,6 +83,21 @@ export function fileRoutes(engine: Tasks, home: string): Route[] {
     return realPath(root) === root ? root : undefined;
   }
 
+  async function keptOf(id: string): Promise<string> {
+    await engine.get(id);
+    return join(await folder('state'), id, 'kept');
+  }
+
+  async function editsOf(id: string, only: { step?: string; file?: string }): Promise<Edits> {
+    const edits: Edits['edits'] = [];
+    for (const { file, step, own } of await engine.written(id)) {
+      if ((only.step ?? step) !== step || (only.file ?? file) !== file) continue;
+      const hash = /^"([\da-f]{64})"$/.exec((await etagOf(resolve(home, file)).catch(() => '')) ?? '')?.[1];
+      if (hash && !own.includes(hash)) edits.push({ file, step });
+    }
+    return { edits };
+  }
+
   const material = async (path: string, headers: Target['headers']): Promise<Target> => ({
     root: await folder('materials'),
     path,
@@ -123,6 +138,36 @@ export function fileRoutes(engine: Tasks, home: string): Route[] {
           throw new Refusal(409, `out/${id} is a link, and nothing is written through it`, 'Make it a folder.');
         return put({ root, path, shown: `out/${id}/${path}`, headers }, body, reply);
       },
+    }),
+    route({
+      method: 'GET',
+      path: '/tasks/:id/edits',
+      name: 'listEdits',
+      summary: 'List the files that steps wrote and someone has edited since',
+      params: taskParams,
+      query: z.strictObject({
+        step: z.string().max(2000).optional().describe('Only those of this step'),
+        file: z.string().max(2000).optional().describe('Only this one, such as out/w44/report.md'),
+      }),
+      answers: { 200: { description: 'Each with the step that wrote it', json: editsSchema } },
+      handle: ({ params, query }) => editsOf(params.id, query),
+    }),
+    route({
+      ...lists,
+      path: '/tasks/:id/kept',
+      name: 'listKept',
+      summary: 'List the copies that were kept of files that the task wrote over',
+      params: taskParams,
+      handle: async ({ params, query }) => listFiles(await keptOf(params.id), '', query),
+    }),
+    route({
+      ...gets,
+      path: '/tasks/:id/kept/*',
+      name: 'getKept',
+      summary: 'Get a copy that was kept',
+      params: taskParams.extend({ path: anyPath }),
+      handle: async ({ params: { id, path }, query, reply }) =>
+        get({ root: await keptOf(id), path, shown: [`state/${id}/kept/`, `/tasks/${id}/kept`] }, query, reply),
     }),
     route({
       ...lists,

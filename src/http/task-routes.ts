@@ -5,7 +5,7 @@ import type { Log } from '../base/log.ts';
 import { lastLinesQuery } from '../checkpoint/logs.ts';
 import { forkSchema, type NewTask, newTaskSchema, tagSchema } from '../checkpoint/new-task.ts';
 import { healthSchema, idSchema, phaseSchema } from '../checkpoint/records.ts';
-import { type TaskView, taskViewSchema } from '../steps/views/schema.ts';
+import { stepStatusSchema, type TaskView, taskViewSchema } from '../steps/views/schema.ts';
 import { briefOf } from './brief.ts';
 import { flagSchema, pageQuery, type Route, route } from './route.ts';
 import type { Tasks } from './tasks.ts';
@@ -154,7 +154,12 @@ export function taskRoutes(engine: Tasks, closing: AbortSignal, log: Log): Route
       name: 'listSteps',
       summary: 'List every step, with its result, evidence and effects',
       params: taskParams,
-      query: z.strictObject(pageQuery(1000, 10_000)),
+      query: z.strictObject({
+        step: z.string().max(2000).optional().describe('Only this step'),
+        status: several(stepStatusSchema),
+        search: term("Words that are all in the step's name, summary or error, in any order and letter case"),
+        ...pageQuery(1000, 10_000),
+      }),
       answers: { 200: { description: 'A page of steps', json: stepPageSchema } },
       handle: ({ params, query }) => engine.steps(params.id, query),
     }),

@@ -5,7 +5,15 @@ import type { LogPage, LogQuery } from '../checkpoint/logs.ts';
 import type { NewTask } from '../checkpoint/new-task.ts';
 import type { TaskQuery } from '../checkpoint/store/store.ts';
 import type { ActionName } from '../steps/views/action-table.ts';
-import type { HistoryEntry, Page, StepView, TaskView, TypeView } from '../steps/views/schema.ts';
+import type {
+  HistoryEntry,
+  Page,
+  StepQuery,
+  StepView,
+  TaskView,
+  TypeView,
+  WrittenFile,
+} from '../steps/views/schema.ts';
 
 /** Methods throw Refusal for what the caller got wrong, and StoreUnavailable when the store is out. */
 export interface Tasks {
@@ -23,7 +31,8 @@ export interface Tasks {
   /** Like `get`, once the task is done, failed, cancelled, paused or blocked (or in one of `phases`), or `ms` of real time have passed. */
   wait(id: string, ms: number, signal?: AbortSignal, phases?: readonly TaskView['phase'][]): Promise<TaskView>;
   list(query: TaskQuery): Promise<{ tasks: (Summary & { holder?: string })[]; cursor: string | null }>;
-  steps(id: string, page: Page): Promise<{ steps: StepView[]; cursor: string | null }>;
+  steps(id: string, query: StepQuery): Promise<{ steps: StepView[]; total: number; cursor: string | null }>;
+  written(id: string): Promise<WrittenFile[]>;
   /** Oldest first, or newest first with `reverse`. */
   history(id: string, page: Page & { reverse?: boolean }): Promise<{ history: HistoryEntry[]; cursor: string | null }>;
   logs(id: string, query: LogQuery): Promise<LogPage>;

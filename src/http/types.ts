@@ -25,7 +25,11 @@ export const problemSchema = z.object({
 
 const taskRowSchema = summarySchema.extend({ holder: z.string().optional() });
 export const taskPageSchema = z.object({ tasks: z.array(taskRowSchema), cursor });
-export const stepPageSchema = z.object({ steps: z.array(stepViewSchema), cursor });
+export const stepPageSchema = z.object({
+  steps: z.array(stepViewSchema),
+  total: z.number().describe('How many match, on all pages'),
+  cursor,
+});
 export const historyPageSchema = z.object({ history: z.array(historyEntrySchema), cursor });
 export const logPageSchema = z.object({
   lines: z.array(logLineSchema),
@@ -49,6 +53,8 @@ export const UPLOAD_LIMIT = 50 * 1024 * 1024;
 /** `path` is below out/<id>/ or materials/, with forward slashes. */
 export const fileEntrySchema = z.object({ path: z.string(), size: z.number(), modifiedAt: z.string() });
 export const filePageSchema = z.object({ files: z.array(fileEntrySchema), cursor });
+/** `file` is relative to the home. */
+export const editsSchema = z.object({ edits: z.array(z.object({ file: z.string(), step: z.string() })) });
 
 /** An event of `GET /stream`. With `reset`, any task may have changed: list them again. */
 const changesSchema = z.object({
@@ -111,5 +117,7 @@ export type SchedulePage = z.infer<typeof schedulePageSchema>;
 export type Audit = z.infer<typeof auditSchema>;
 export type FileEntry = z.infer<typeof fileEntrySchema>;
 export type FilePage = z.infer<typeof filePageSchema>;
+export type Edits = z.infer<typeof editsSchema>;
+export type LogPage = z.infer<typeof logPageSchema>;
 export type Changes = z.infer<typeof changesSchema>;
 export type HealthReply = z.infer<typeof healthReplySchema>;

@@ -37,12 +37,14 @@ export function applyToCalls(state: TaskState, step: StepState, record: CallReco
       step.crashes = 0;
       break;
     case 'intent': {
-      const { key, payload, ask = false, once } = record;
+      const { key, payload, shown, ask = false, once } = record;
       const [reads, item] = [readsOf(step, record), step.item];
       Object.assign(effectOf(step, record.name), {
         status: 'intent',
         key,
         payload,
+        at,
+        shown,
         reads,
         item,
         ask,

@@ -164,7 +164,7 @@ export function effectOf(step: StepState, name: string): EffectState {
 
 export function settleEffect(state: TaskState, step: StepState, effect: EffectState, status: 'done' | 'unsent'): void {
   effect.status = status;
-  effect.rejected = undefined;
+  effect.rejected = effect.shown = undefined;
   if (status === 'done') Object.assign(step, { acted: state.count, putOff: undefined });
   for (const block of step.blocks ?? []) {
     if (block.name === effect.name && block.reason.startsWith('effect-')) removeBlock(state, block);

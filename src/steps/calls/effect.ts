@@ -16,6 +16,8 @@ import { lookUpOnce, ownerOf, takeOnce } from './once.ts';
 type Run = (call: { key: string; signal: AbortSignal }) => unknown;
 type Look = Exclude<EffectOptions<unknown>['ifUnknown'], string | undefined>;
 
+const SHOWN_CHARACTERS = 4000;
+
 interface Call {
   attempt: Attempt;
   name: string;
@@ -93,6 +95,13 @@ async function keep(call: Call, value: unknown, from: number): Promise<Json> {
   return copyOf(result);
 }
 
+function shownOf({ attempt, name, options: { shown, payload } }: Call): string | undefined {
+  const given = shown ?? (payload instanceof Uint8Array ? `${payload.length} bytes` : payload);
+  if (given === undefined) return undefined;
+  const text = typeof given === 'string' ? given : JSON.stringify(payloadOf(given, name), null, 1);
+  return clip(attempt.task.host.secrets.mask(text), SHOWN_CHARACTERS);
+}
+
 async function perform(call: Call, run: Run): Promise<Json> {
   const { attempt, name, key, payload, options } = call;
   const { task, step } = attempt;
@@ -117,6 +126,7 @@ async function perform(call: Call, run: Run): Promise<Json> {
     name,
     key,
     payload,
+    shown: shownOf(call),
     ...reads,
     ask: ifUnknown === 'ask' || orphan || undefined,
     once,
@@ -258,6 +268,7 @@ export async function send(
     await effect(attempt, index === 0 ? name : `${name}/${index + 1}`, (call) => channel.deliver(part, call), {
       ifUnknown: channel.ifUnknown,
       payload: [to, part],
+      shown: [`→ ${to}`, part.title, part.text].filter(Boolean).join('\n'),
     });
   }
   return { parts: parts.length };

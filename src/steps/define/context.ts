@@ -42,6 +42,8 @@ export interface EffectOptions<T> {
   ifUnknown?: 'ask' | 'resend' | ((call: { key: string }) => Promise<{ result: T } | null> | { result: T } | null);
   /** What is being sent. If a later run of the step gives another, the task blocks as `effect-outdated`. */
   payload?: unknown;
+  /** What a person sees if its outcome is unknown: by default the payload. Up to 4,000 characters are stored, masked. */
+  shown?: string;
   /** A name under which the effect happens once across all tasks. */
   once?: string;
 }

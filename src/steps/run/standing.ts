@@ -8,6 +8,9 @@ import type { Save, Task } from './life.ts';
 
 const DEFAULT_STALL_AFTER = 600_000;
 
+/** A pause lets the steps under way go on, or go on hanging. */
+const letsStepsRun = (phase: Phase): boolean => phase === 'working' || phase === 'paused';
+
 export class Standing {
   readonly stallAfter: number;
   /** When the health next changes if nothing happens. */
@@ -30,7 +33,7 @@ export class Standing {
   /** The daemon has found the task stalled, and has sent the notice. By then it had heard of `moves` moves. */
   stalled(moves = this.#moves): void {
     const { state } = this.task;
-    if (state.health === 'stalled' || state.phase !== 'working') return;
+    if (state.health === 'stalled' || !letsStepsRun(state.phase)) return;
     this.#setHealth('stalled');
     this.task.record({ t: 'told', key: `stalled:${state.healthSince}` });
     if (this.#progress === 'none' && moves === this.#moves) this.#progress = 'stalled';
@@ -57,9 +60,9 @@ export class Standing {
     if (phase !== state.phase || (phase === 'done' && this.resultMayDiffer)) {
       // Going from queued to working changes nothing that the scheduler reads, so under load it can wait.
       urgent = state.phase !== 'queued' || phase !== 'working';
+      if (!(letsStepsRun(state.phase) && letsStepsRun(phase) && task.activity().running)) this.moved();
       task.record(phaseRecord(phase, agenda));
       this.resultMayDiffer = false;
-      this.moved();
       this.#logPhase(phase);
     }
     const { health, changesAt } = this.#atWork()
@@ -72,9 +75,10 @@ export class Standing {
   }
 
   #atWork(): boolean {
-    if (this.task.state.phase !== 'working') return false;
+    const { phase } = this.task.state;
+    if (!letsStepsRun(phase)) return false;
     const { running, startable } = this.task.activity();
-    return running || startable;
+    return running || (startable && phase === 'working');
   }
 
   #phase(): Phase {

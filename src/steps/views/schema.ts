@@ -25,6 +25,8 @@ export const taskViewSchema = ledgerSchema.extend({
   recent: z.array(doneEntrySchema.extend({ result: jsonSchema.optional() })),
   actions: z.array(offeredActionSchema),
   running: z.array(z.string()),
+  /** The first 100 steps that have failed, if there are others than the one in `error`. */
+  failures: z.array(z.object({ step: z.string(), message: z.string() })).optional(),
   plan: z.array(planItemSchema).optional(),
   /** What steps passed to `show`. */
   details: z.record(z.string(), jsonSchema).optional(),
@@ -58,9 +60,11 @@ export const taskViewSchema = ledgerSchema.extend({
     .optional(),
 });
 
+export const stepStatusSchema = z.enum(['pending', 'running', 'waiting', 'blocked', 'failed', 'done', 'skipped']);
+
 export const stepViewSchema = z.object({
   step: z.string(),
-  status: z.enum(['pending', 'running', 'waiting', 'blocked', 'failed', 'done', 'skipped']),
+  status: stepStatusSchema,
   attempts: z.number(),
   startedAt: z.string().optional(),
   at: z.string().optional(),
@@ -74,6 +78,10 @@ export const stepViewSchema = z.object({
       name: z.string(),
       key: z.string(),
       status: z.enum(['running', 'unknown', 'done', 'unsent']),
+      /** When it was begun. */
+      at: z.string().optional(),
+      /** What it sends, for as long as its outcome is not known. */
+      shown: z.string().optional(),
       result: jsonSchema.optional(),
     }),
   ),
@@ -106,6 +114,8 @@ export const typeViewSchema = z.object({
   /** A JSON Schema. */
   input: jsonSchema,
   steps: z.array(z.object({ name: z.string(), kind: z.enum(['step', 'each', 'loop', 'outside']) })),
+  /** The steps that a cancel takes back, if there are any. */
+  undoes: z.array(z.string()).optional(),
 });
 
 export type OfferedAction = z.infer<typeof offeredActionSchema>;
@@ -117,4 +127,18 @@ export type TypeView = z.infer<typeof typeViewSchema>;
 export interface Page {
   limit: number;
   cursor?: string;
+}
+
+export interface StepQuery extends Page {
+  step?: string;
+  status?: StepView['status'][];
+  /** Words that are all in the step's name, summary or error. */
+  search?: string;
+}
+
+/** A file that a step wrote, with the hashes of what the task itself may have left there. */
+export interface WrittenFile {
+  file: string;
+  step: string;
+  own: string[];
 }

@@ -3,7 +3,7 @@ import { fitsIn, LeftOut } from '../../checkpoint/json.ts';
 import { plainEvidence } from '../../checkpoint/ledger/ledger-of.ts';
 import type { Json } from '../../checkpoint/records.ts';
 import { evidenceOf, latestDone, type StepState, type TaskState } from '../../checkpoint/task-state.ts';
-import type { StepView } from './schema.ts';
+import type { StepQuery, StepView, WrittenFile } from './schema.ts';
 
 export const RESULT_BYTES = 64 * 1024;
 
@@ -21,6 +21,24 @@ function statusOf(step: StepState): StepView['status'] {
   if (step.blocks?.size) return 'blocked';
   return step.status === 'parked' || step.status === 'retrying' ? 'waiting' : 'pending';
 }
+
+/** Tells the steps that a query asks for. */
+export function stepFilter(state: TaskState, { step: only, status, search = '' }: StepQuery): (id: string) => boolean {
+  const words = search.toLowerCase().split(/\s+/).filter(Boolean);
+  return (id) => {
+    const step = state.steps.get(id);
+    if ((only ?? id) !== id || (status && !status.includes(step ? statusOf(step) : 'pending'))) return false;
+    const summary = step?.status === 'done' ? step.outcome?.summary : undefined;
+    return words.every((word) => [id, summary, step?.error].some((text) => text?.toLowerCase().includes(word)));
+  };
+}
+
+export const writtenFiles = ({ steps, files }: TaskState): WrittenFile[] =>
+  [...steps.values()].flatMap((step) =>
+    evidenceOf(step).flatMap((piece) =>
+      'file' in piece && piece.origin ? { file: piece.file, step: step.id, own: files.get(piece.file)?.own ?? [] } : [],
+    ),
+  );
 
 const sized = (result: Json): Pick<StepView, 'result' | 'resultBytes'> =>
   fitsIn(result, RESULT_BYTES)
@@ -40,9 +58,11 @@ export function stepView(state: TaskState, id: string): StepView {
     summary: outcome?.summary,
     ...(outcome && sized(outcome.result)),
     evidence: outcome ? evidenceOf(step).map((piece) => ('file' in piece ? plainEvidence(piece) : piece)) : [],
-    effects: [...(step.effects?.values() ?? [])].map(({ name, key, status, result }) => ({
+    effects: [...(step.effects?.values() ?? [])].map(({ name, key, status, at, shown, result }) => ({
       name,
       key,
+      at,
+      shown,
       status: status !== 'intent' ? status : step.status === 'running' && step.blockers === 0 ? 'running' : 'unknown',
       result: status === 'done' ? sized(result).result : undefined,
     })),

@@ -1,6 +1,6 @@
 // A task as `GET /tasks/:id` shows it.
 
-import { clip } from '../../base/text.ts';
+import { clip, clipMiddle } from '../../base/text.ts';
 import { fitsIn } from '../../checkpoint/json.ts';
 import { doneEntry, ledgerOf, type Pending, SHOWN } from '../../checkpoint/ledger/ledger-of.ts';
 import type { Summary } from '../../checkpoint/ledger/schema.ts';
@@ -19,6 +19,12 @@ function answersOf(state: TaskState): TaskView['answers'] {
   );
 }
 
+function failuresOf(state: TaskState, { error }: Summary): TaskView['failures'] {
+  const failed = [...state.underWay].filter(({ status }) => status === 'failed').slice(0, SHOWN);
+  if (failed.every(({ id }) => id === error?.step)) return undefined;
+  return failed.map(({ id, error = '' }) => ({ step: id, message: clipMiddle(error, 1000) }));
+}
+
 /** `outside`: the task has steps for an outside worker. */
 export function viewOf(state: TaskState, pending: Pending, outside: boolean): TaskView {
   const ledger = ledgerOf(state, pending);
@@ -34,6 +40,7 @@ export function viewOf(state: TaskState, pending: Pending, outside: boolean): Ta
     })),
     actions: offeredActions(state, ledger, pending.first[0]),
     running,
+    failures: failuresOf(state, ledger),
     plan: state.plan,
     details: state.details.size > 0 ? Object.fromEntries(state.details) : undefined,
     answers: outside ? answersOf(state) : undefined,

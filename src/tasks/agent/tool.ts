@@ -89,7 +89,7 @@ const recordedSchema = z.object({
 export async function act(
   call: Call,
   run: (key: string) => Promise<Outcome>,
-  { ifUnknown, payload }: EffectOptions<Recorded>,
+  options: EffectOptions<Recorded>,
 ): Promise<Result> {
   const { turn, name } = call;
   let ran = false;
@@ -100,7 +100,7 @@ export async function act(
     ran = true;
     return recorded;
   };
-  const stored: unknown = await turn.context.effect(name, perform, { ifUnknown, payload });
+  const stored: unknown = await turn.context.effect(name, perform, options);
   const { data } = recordedSchema.safeParse(stored);
   // `resolve` lets a person record anything as the result.
   if (!data) return { text: `A person confirmed that this happened. Their result: ${JSON.stringify(stored)}` };

@@ -92,7 +92,7 @@ function outcomeOf(
 export async function runCommand(context: Context, command: Command, variables: Variables): Promise<unknown> {
   const attempt = async ({ key }: { key: string }): Promise<string> =>
     outcomeOf(await execute(context, command, { ...variables, STEPLEDGER_KEY: key }), command);
-  if (!command.repeatable) return (await context.effect('run', attempt)) ?? '';
+  if (!command.repeatable) return (await context.effect('run', attempt, { shown: command.run })) ?? '';
   // As an effect, it would not run again when its evidence has gone stale.
   return attempt({ key: await context.checkpoint('key', () => randomBytes(16).toString('hex')) });
 }

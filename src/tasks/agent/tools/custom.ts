@@ -21,6 +21,7 @@ export function adopt(custom: AgentTool): Tool {
       if (readOnly) return look(call, () => invoke(input, call, `${context.id}/${context.step}/${call.name}`));
       return act(call, (key) => withVersions(workspace, () => invoke(input, call, key)), {
         payload: name,
+        shown: `${name} ${JSON.stringify(input)}`,
         ifUnknown:
           typeof ifUnknown === 'function'
             ? async (unknown) => {

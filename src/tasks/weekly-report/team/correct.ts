@@ -18,7 +18,7 @@ export function correct(
     const { drop, pin, text = line.text, section: chosen } = changeOf(line) ?? {};
     if (drop) continue;
     const section = chosen ?? line.section ?? (pin ? line.guess : undefined);
-    if (!section) left.push(line);
+    if (!section) left.push({ ...line, text });
     else {
       const corrected = chosen ?? !line.section;
       const bot = line.bot && !chosen && !pin ? line.bot : undefined;
