@@ -148,16 +148,29 @@ export function messageOf(error: unknown): string {
   return distinct.length > 0 ? `${own}: ${distinct.join('; ')}` : own;
 }
 
+interface Issue {
+  path: PropertyKey[];
+  message: string;
+  /** Of a union: what each member found. */
+  errors?: Issue[][];
+}
+
+/** zod says only "Invalid input" of a union. If the value is of one member's kind, that member knows the field. */
+function narrowed(issue: Issue): Issue[] {
+  const [meant, other] = issue.errors?.filter((found) => found.every(({ path }) => path.length > 0)) ?? [];
+  if (!meant?.length || other || issue.message !== 'Invalid input') return [issue];
+  return meant.flatMap((inner) => narrowed({ ...inner, path: [...issue.path, ...inner.path] }));
+}
+
 /** A 400 that names each field that a schema refused. `within` is the path to the value that was checked. */
-export function invalid(
-  issues: readonly { path: PropertyKey[]; message: string }[],
-  remedy: string,
-  within?: string,
-): Refusal {
-  const errors = issues.slice(0, 20).map(({ path, message }) => ({
-    field: [...(within ? [within] : []), ...path.map(String)].join('.') || 'body',
-    message,
-  }));
+export function invalid(issues: readonly Issue[], remedy: string, within?: string): Refusal {
+  const errors = issues
+    .flatMap(narrowed)
+    .slice(0, 20)
+    .map(({ path, message }) => ({
+      field: [...(within ? [within] : []), ...path.map(String)].join('.') || 'body',
+      message,
+    }));
   return new Refusal(400, errors.map(({ field, message }) => `${field}: ${message}`).join('; '), remedy, { errors });
 }
 

@@ -1,5 +1,5 @@
 // The schedules that task types declare. From here on they are like the config's.
-import { awsFault } from '../schedules/cron.ts';
+import { misreadings } from '../schedules/cron.ts';
 import { type Schedule, scheduleNameSchema, scheduleSchema } from '../schedules/schema.ts';
 import { CONFIG_FILE, type Config } from './config.ts';
 import type { Code } from './runners/pool.ts';
@@ -20,8 +20,7 @@ export function withTypeSchedules(config: Config, { types }: Code): Config {
     const { data, error } = scheduleSchema.safeParse({ ...rest, task: { type, ...(input && { input }) } });
     const [issue] = error?.issues ?? scheduleNameSchema.safeParse(type).error?.issues ?? [];
     if (issue || !data) return refuse(issue?.path[0], issue?.message ?? '');
-    const foreign = awsFault(data.cron);
-    if (foreign) refuse('cron', foreign);
+    for (const { path, message } of misreadings(data)) refuse(path[0], message);
     if (Object.hasOwn(schedules, type))
       refuse(undefined, `${CONFIG_FILE} has one named "${type}" too. Rename that one`);
     schedules[type] = data;

@@ -32,6 +32,7 @@ export const bulkSchema = signedQuery.extend({
     .refine((filter) => Object.values(filter).some(Boolean), 'It is empty, and would match every task')
     .describe('As for listing tasks'),
   dryRun: z.boolean().optional().describe('Only say what matches'),
+  atMost: z.int().min(0).optional().describe('Change nothing if more match, such as more than a dry run counted'),
 });
 
 /** All are found before any is changed, since a change may move a task in or out of the list. Oldest first. */
@@ -62,10 +63,14 @@ async function bulk(engine: Tasks, log: Log, action: z.infer<typeof bulkActionSc
   const parsed = bulkSchema.safeParse(body);
   if (!parsed.success)
     throw invalid(parsed.error.issues, 'Send a filter of GET /tasks: {"filter":{"phase":"failed"}}.');
-  const { filter, dryRun, ...signed } = parsed.data;
+  const { filter, dryRun, atMost = Number.POSITIVE_INFINITY, ...signed } = parsed.data;
   const { tasks, waves } = await matching(engine, { ...filter, attention: filter.attention || undefined });
   const reply: BulkReply = { matched: tasks.length, changed: 0, refused: [] };
   if (dryRun) return { ...reply, ids: tasks.slice(0, IDS_SHOWN).map(({ id }) => id) };
+  if (tasks.length > atMost) {
+    const message = `${tasks.length} tasks match now, which is more than ${atMost}. Nothing has changed`;
+    throw new Refusal(409, message, 'Count them again.');
+  }
 
   const changed = new Set<string>();
   async function change({ id, phase, parent = '' }: (typeof tasks)[number]): Promise<void> {

@@ -1,13 +1,13 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { fingerprint } from '../checkpoint/json.ts';
 import {
-  type Schedule,
+  previewSchema,
   type Schedules,
   type ScheduleView,
   scheduleNameSchema,
   scheduleSchema,
   scheduleViewSchema,
+  timingSchema,
 } from '../schedules/schema.ts';
 import { checkPreconditions, preconditionHeaders } from './preconditions.ts';
 import { pageQuery, type Route, route } from './route.ts';
@@ -15,28 +15,15 @@ import { keyOf, made, making } from './task-routes.ts';
 import { schedulePageSchema } from './types.ts';
 import { checked } from './validation.ts';
 
-const onlyShown = (field: string): boolean =>
-  Object.hasOwn(scheduleViewSchema.shape, field) && !Object.hasOwn(scheduleSchema.shape, field);
-
-/** So that a reply can be changed and sent back. Any other unknown field is still refused. */
-function withoutShown(body: unknown): unknown {
-  if (body?.constructor !== Object) return body;
-  return Object.fromEntries(Object.entries(body).filter(([field]) => !onlyShown(field)));
-}
-
-/** Of what can be set, so that a run coming and going changes nothing. */
-const etagOf = ({ cron, timezone, task, catchUp, overlap, paused }: Schedule): string =>
-  `"${fingerprint([cron, timezone, task, catchUp, overlap, paused])}"`;
-
 function tagged(reply: FastifyReply, schedule: ScheduleView): ScheduleView {
-  reply.header('etag', etagOf(schedule));
+  reply.header('etag', schedule.etag);
   return schedule;
 }
 
 const unchanged =
   ({ headers }: FastifyRequest, name: string) =>
-  (current: Schedule | undefined) =>
-    checkPreconditions(headers, `the schedule "${name}"`, current && etagOf(current));
+  (etag: string | undefined) =>
+    checkPreconditions(headers, `the schedule "${name}"`, etag);
 
 export function scheduleRoutes(schedules: Schedules): Route[] {
   const one = { path: '/schedules/:name', params: z.object({ name: scheduleNameSchema }) };
@@ -52,6 +39,15 @@ export function scheduleRoutes(schedules: Schedules): Route[] {
       handle: ({ query }) => schedules.list(query),
     }),
     route({
+      method: 'GET',
+      path: '/schedule-preview',
+      name: 'previewSchedule',
+      summary: 'The next five slots of a cron pattern. Nothing is saved',
+      query: timingSchema,
+      answers: { 200: { description: 'When it would run', json: previewSchema } },
+      handle: ({ query }) => schedules.preview(query),
+    }),
+    route({
       ...one,
       method: 'PUT',
       name: 'putSchedule',
@@ -60,7 +56,7 @@ export function scheduleRoutes(schedules: Schedules): Route[] {
       body: scheduleSchema,
       answers: { 200: theSchedule, 201: { ...theSchedule, description: 'The new schedule' } },
       async handle({ params: { name }, body, request, reply }) {
-        const { created, schedule } = await schedules.put(name, withoutShown(body), unchanged(request, name));
+        const { created, schedule } = await schedules.put(name, body, unchanged(request, name));
         reply.code(created ? 201 : 200);
         return tagged(reply, schedule);
       },

@@ -7,7 +7,7 @@ import { scheduleViewSchema } from '../schedules/schema.ts';
 import { historyEntrySchema, stepViewSchema, typeViewSchema } from '../steps/views/schema.ts';
 
 export type { NewTask } from '../checkpoint/new-task.ts';
-export type { ScheduleView } from '../schedules/schema.ts';
+export type { SchedulePreview, ScheduleView } from '../schedules/schema.ts';
 export type { HistoryEntry, OfferedAction, StepView, TaskView, TypeView } from '../steps/views/schema.ts';
 
 const cursor = z.string().nullable().describe('Pass it as `cursor` for the next page; null on the last');

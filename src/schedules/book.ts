@@ -4,16 +4,19 @@ import { iso } from '../base/clock.ts';
 import { invalid, Refusal } from '../base/errors.ts';
 import { isShared, type ServiceContext } from '../checkpoint/store/service.ts';
 import type { SchedulesConfig } from './config.ts';
-import { awsFault } from './cron.ts';
+import { misreadings } from './cron.ts';
 import {
   type Precondition,
   type Schedule,
+  type SchedulePreview,
   type Schedules,
   type ScheduleView,
   scheduleNameSchema,
   scheduleSchema,
+  withoutShown,
 } from './schema.ts';
 import {
+  etagOf,
   readSchedule,
   readSchedules,
   redefined,
@@ -76,13 +79,15 @@ export class ScheduleBook implements Schedules {
     const { store, clock, configured, timezone } = this.context;
     const named = scheduleNameSchema.safeParse(name);
     if (!named.success) throw invalid(named.error.issues, 'Choose another name.', 'name');
-    const parsed = scheduleSchema.safeParse(body);
+    const parsed = scheduleSchema.safeParse(withoutShown(body));
     if (!parsed.success) throw invalid(parsed.error.issues, 'Send { cron, task: { type, input } }.');
-    const given = parsed.data;
+    // A reply that is changed and sent back must not pin the zone that it only showed.
+    const shownOnly = Object(body).timezoneFrom === 'daemon' && parsed.data.timezone === timezone;
+    const given = shownOnly ? { ...parsed.data, timezone: undefined } : parsed.data;
 
     const apartFromPause = (schedule: Schedule): Schedule => withDefaults({ ...schedule, paused: true }, timezone);
     const { before, after } = await updateSchedule(store.entries, name, async (state) => {
-      precondition?.(state && withDefaults(state.schedule, timezone));
+      precondition?.(state && etagOf(state.schedule, timezone));
       const same = state !== undefined && isDeepStrictEqual(apartFromPause(state.schedule), apartFromPause(given));
       if (!same && configured.has(name)) throw ownedByConfig(name);
       // A schedule whose task has gone bad can still be paused.
@@ -99,6 +104,12 @@ export class ScheduleBook implements Schedules {
 
   async get(name: string): Promise<ScheduleView> {
     return this.#view(name, await this.#stored(name));
+  }
+
+  preview(timing: Parameters<Schedules['preview']>[0]): SchedulePreview {
+    const { clock, timezone } = this.context;
+    const upcoming = slotsFor(timing, timezone).next(UPCOMING, clock.now()).map(iso);
+    return { timezone: timing.timezone ?? timezone, upcoming, warning: misreadings(timing)[0]?.message };
   }
 
   async run(name: string, { key }: { key?: string } = {}): ReturnType<Schedules['run']> {
@@ -121,7 +132,7 @@ export class ScheduleBook implements Schedules {
     if (this.context.configured.has(name)) throw ownedByConfig(name);
     if (!scheduleNameSchema.safeParse(name).success) throw unknown(name);
     const { before } = await updateSchedule(this.context.store.entries, name, (state) => {
-      if (state) precondition?.(withDefaults(state.schedule, this.context.timezone));
+      if (state) precondition?.(etagOf(state.schedule, this.context.timezone));
       return undefined;
     });
     if (!before) throw unknown(name);
@@ -140,7 +151,7 @@ export class ScheduleBook implements Schedules {
       });
     }
     for (const [name, state] of await readSchedules(store.entries)) {
-      const fault = awsFault(state.schedule.cron);
+      const fault = misreadings(state.schedule)[0]?.message;
       // In a shared store, one that this config lacks may be in another daemon's.
       if (state.configured !== undefined && !configured.has(name) && !isShared(store)) {
         await updateSchedule(store.entries, name, () => undefined);
@@ -175,15 +186,14 @@ export class ScheduleBook implements Schedules {
   }
 
   async #check(
-    { cron, task }: Schedule,
+    schedule: Schedule,
     stored: ScheduleState | undefined,
     tasks: Pick<Tasks, 'check'> = this.context.engine(),
   ): Promise<void> {
-    // An earlier release took such patterns, and one that is stored keeps running.
-    const message = stored?.schedule.cron === cron ? undefined : awsFault(cron);
-    if (message) throw invalid([{ path: ['cron'], message }], 'Correct the pattern.');
+    const faults = misreadings(schedule, stored?.schedule);
+    if (faults.length > 0) throw invalid(faults, 'Correct the pattern or the zone.');
     try {
-      await tasks.check(task);
+      await tasks.check(schedule.task);
     } catch (error) {
       if (!(error instanceof Refusal) || error.status >= 500) throw error;
       const errors = error.details.errors?.map(({ field, message }) => ({ field: `task.${field}`, message }));
@@ -196,10 +206,12 @@ export class ScheduleBook implements Schedules {
     const { schedule, cursor } = state;
     const { tasks } = await this.context.engine().list({ schedule: name, limit: RUNS_SHOWN });
     const upcoming = schedule.paused ? [] : slotsFor(schedule, timezone).next(UPCOMING, Math.max(cursor, clock.now()));
-    const warning = whyNotHere(this.context, name, state) ?? awsFault(schedule.cron);
+    const warning = whyNotHere(this.context, name, state) ?? misreadings(schedule)[0]?.message;
     return {
       name,
       ...withDefaults(schedule, timezone),
+      timezoneFrom: schedule.timezone === undefined ? 'daemon' : 'schedule',
+      etag: etagOf(schedule, timezone),
       source: state.configured === undefined ? 'api' : 'config',
       upcoming: upcoming.map(iso),
       waiting: state.waiting.map(iso),

@@ -24,7 +24,7 @@ export function slotsOf(pattern: string, timezone: string): Slots {
 }
 
 /** AWS's six fields end in a year and have a `?` for the day or the weekday, where ours have the hour and the month. */
-export function awsFault(pattern: string): string | undefined {
+function awsFault(pattern: string): string | undefined {
   const fields = pattern.replace(/^cron\((.*)\)$/, '$1').split(/\s+/);
   if (fields.length !== 6 || !(fields[2] === '?' || fields[4] === '?')) return undefined;
   return (
@@ -59,6 +59,36 @@ export function isTimezone(name: string): boolean {
   } catch {
     return false;
   }
+}
+
+/** Abbreviations that name one zone, with the daylight saving that it has. */
+const PLAIN_ZONES = ['GMT', 'UCT', 'CET', 'EET', 'MET', 'WET', 'HST', 'JST'];
+
+/** Node reads CST as Chicago, BST as Dhaka, and EST as a zone with no summer time, whatever their writer meant. */
+function zoneFault(name: string): string | undefined {
+  if (!/^[a-z]{2}t$/i.test(name) || PLAIN_ZONES.includes(name.toUpperCase())) return undefined;
+  const taken = new Intl.DateTimeFormat('en', { timeZone: name }).resolvedOptions().timeZone;
+  return `"${name}" is an abbreviation that can stand for several zones, and is read as ${taken}. Give a place, such as Asia/Shanghai or America/Chicago.`;
+}
+
+interface Timing {
+  cron: string;
+  timezone?: string | undefined;
+}
+
+interface Misreading {
+  path: [keyof Timing];
+  message: string;
+}
+
+/** What would run at other times than was meant. An earlier release took these, so what is `stored` already passes. */
+export function misreadings({ cron, timezone }: Timing, stored?: Timing): Misreading[] {
+  const pattern = cron !== stored?.cron && awsFault(cron);
+  const zone = timezone !== undefined && timezone !== stored?.timezone && zoneFault(timezone);
+  const found: Misreading[] = [];
+  if (pattern) found.push({ path: ['cron'], message: pattern });
+  if (zone) found.push({ path: ['timezone'], message: zone });
+  return found;
 }
 
 /** `nightly-20261030T090700Z`. Because the id is the slot, a second try at creating the run finds the first. */

@@ -43,11 +43,15 @@ export const scheduleViewSchema = z.object({
   name: z.string(),
   cron: z.string(),
   timezone: z.string(),
+  /** With `daemon`, it names no zone of its own, and follows the config's. */
+  timezoneFrom: z.enum(['schedule', 'daemon']),
   task: z.object({ ...scheduleSchema.shape.task.shape, input: jsonSchema.optional() }),
   catchUp,
   overlap,
   paused: z.boolean(),
   source: z.enum(['config', 'api']),
+  /** For If-Match. */
+  etag: z.string(),
   /** The next five slots; none while it is paused. */
   upcoming: z.array(z.string()),
   /** Slots that have come, and wait for an earlier run to end. */
@@ -67,21 +71,36 @@ export const scheduleViewSchema = z.object({
   ),
   /** Slots by outcome, since the schedule was made. */
   counts: z.object({ started: z.number(), skipped: z.number(), missed: z.number(), failed: z.number() }),
-  /** Why the daemon that answers does not run it, or why its pattern may not mean what was meant. */
+  /** Why the daemon that answers does not run it, or why its pattern or zone may not mean what was meant. */
   warning: z.string().optional(),
 });
 
+const onlyShown = (field: string): boolean =>
+  Object.hasOwn(scheduleViewSchema.shape, field) && !Object.hasOwn(scheduleSchema.shape, field);
+
+/** So that a reply can be changed and sent back. Any other unknown field is still refused. */
+export function withoutShown(body: unknown): unknown {
+  if (body?.constructor !== Object) return body;
+  return Object.fromEntries(Object.entries(body).filter(([field]) => !onlyShown(field)));
+}
+
+export const timingSchema = scheduleSchema.pick({ cron: true, timezone: true });
+export const previewSchema = scheduleViewSchema.pick({ timezone: true, upcoming: true, warning: true });
+
+export type SchedulePreview = z.infer<typeof previewSchema>;
 export type Schedule = z.infer<typeof scheduleSchema>;
 export type ScheduleView = z.infer<typeof scheduleViewSchema>;
 
-/** Sees the schedule, with its defaults, just as the change will find it. It throws to refuse the change. */
-export type Precondition = (current: Schedule | undefined) => void;
+/** Sees the ETag of the schedule just as the change will find it, if there is one. It throws to refuse the change. */
+export type Precondition = (etag: string | undefined) => void;
 
 /** Methods throw Refusal for what the caller got wrong. */
 export interface Schedules {
   /** `body` is checked against `scheduleSchema`, and its task against the type. */
   put(name: string, body: unknown, precondition?: Precondition): Promise<{ created: boolean; schedule: ScheduleView }>;
   get(name: string): Promise<ScheduleView>;
+  /** When such a schedule would run. Nothing is saved. */
+  preview(timing: z.infer<typeof timingSchema>): SchedulePreview;
   /** By name. */
   list(page?: { limit?: number; cursor?: string }): Promise<{ schedules: ScheduleView[]; cursor: string | null }>;
   /** Its runs stay. */

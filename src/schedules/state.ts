@@ -1,4 +1,5 @@
 // A schedule as it is stored: one entry, changed only by compare-and-set. Add optional fields, and change none.
+import { fingerprint } from '../checkpoint/json.ts';
 import type { Json } from '../checkpoint/records.ts';
 import type { Entries } from '../checkpoint/store/store.ts';
 import { type Gap, joinGap, type Policy } from './catch-up.ts';
@@ -34,7 +35,11 @@ export function withDefaults(schedule: Schedule, timezone: string): Required<Sch
   };
 }
 
-export const slotsFor = (schedule: Schedule, timezone: string): Slots =>
+/** Of what can be set, so that a run coming and going changes nothing. */
+export const etagOf = (schedule: Schedule, timezone: string): string =>
+  `"${fingerprint(Object.values(withDefaults(schedule, timezone)))}"`;
+
+export const slotsFor = (schedule: Pick<Schedule, 'cron' | 'timezone'>, timezone: string): Slots =>
   slotsOf(schedule.cron, schedule.timezone ?? timezone);
 
 /** A new pattern or the end of a pause counts from now: what would have been its slots were never due. */

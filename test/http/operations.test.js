@@ -23,6 +23,7 @@ test('OpenAPI has every route, no dangling reference, and schemas that real repl
     ...['put', 'get', 'delete'].map((method) => `${method} /schedules/{name}`),
     ...['get /tasks/{id}/edits', 'get /tasks/{id}/kept', 'get /tasks/{id}/kept/{path}'],
     'post /tasks/{id}/fork',
+    'get /schedule-preview',
     ...['post /bulk/{action}', 'post /schedules/{name}/run', 'put /tasks/{id}/files/{path}'],
     ...['get /materials', 'get /materials/{path}', 'put /materials/{path}', 'delete /materials/{path}'],
     ...['post /tasks', 'delete /tasks/{id}', 'post /mcp', 'post /reload'],

@@ -17,8 +17,9 @@ test('a bulk action changes what matches, names what refused, and a dry run chan
     refused: [],
     ids: ['a', 'b', 'd'],
   });
+  expectProblem(await api.post('/bulk/cancel', { filter, atMost: 2 }), 409, /3 tasks match/);
   const refused = [{ id: 'd', status: 409, detail: expect.stringContaining('is done') }];
-  expect(await bulk('pause', { filter })).toEqual({ matched: 3, changed: 2, refused });
+  expect(await bulk('pause', { filter, atMost: 3 })).toEqual({ matched: 3, changed: 2, refused });
   expect(await bulk('resume', { filter: { phase: 'paused' } })).toEqual({ matched: 2, changed: 2, refused: [] });
   expect(await bulk('cancel', { filter: { ...filter, type: 'approval' }, by: 'ops' })).toMatchObject({ changed: 2 });
   expect((await api.get('/tasks/a/history')).body.history).toContainEqual(expect.objectContaining({ by: 'ops' }));

@@ -64,8 +64,8 @@ async function present<Reply>(
   return EXIT.ok;
 }
 
-const put = (client: Client, name: string, body: Schedule): Promise<ScheduleView> =>
-  client.call('PUT', pathOf(name), { body });
+const put = (client: Client, name: string, body: Schedule, ifMatch?: string): Promise<ScheduleView> =>
+  client.call('PUT', pathOf(name), { body, ifMatch });
 
 export const list = (flags: PlaceFlags): Promise<number> =>
   present(
@@ -85,8 +85,8 @@ export function set(name: string, flags: SetFlags): Promise<number> {
 
 export function setPaused(name: string, paused: boolean, flags: PlaceFlags): Promise<number> {
   const change = async (client: Client): Promise<ScheduleView> => {
-    const { cron, timezone, task, catchUp, overlap } = await client.get<ScheduleView>(pathOf(name));
-    return put(client, name, { cron, timezone, task, catchUp, overlap, paused });
+    const { cron, timezone, task, catchUp, overlap, etag } = await client.get<ScheduleView>(pathOf(name));
+    return put(client, name, { cron, timezone, task, catchUp, overlap, paused }, etag);
   };
   return present(flags, change, describeSchedule);
 }
