@@ -10,6 +10,8 @@ export default defineConfig({
     emptyOutDir: true,
     modulePreload: false,
     // The daemon finds the page's files when it starts, so names that stay the same let it serve a rebuild.
-    rolldownOptions: { output: { entryFileNames: 'page.js', assetFileNames: 'page[extname]' } },
+    rolldownOptions: {
+      output: { entryFileNames: 'page.js', chunkFileNames: 'page-[name].js', assetFileNames: 'page[extname]' },
+    },
   },
 });

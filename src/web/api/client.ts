@@ -4,6 +4,7 @@ export type Query = Record<string, string | number | boolean | null | undefined>
 
 interface Options {
   query?: Query;
+  /** JSON, but a Blob goes as its bytes. */
   body?: unknown;
   headers?: Record<string, string>;
   signal?: AbortSignal;
@@ -40,7 +41,7 @@ export class Client {
       method,
       signal,
       cache: 'no-store',
-      body: body === undefined ? undefined : JSON.stringify(body),
+      body: body === undefined || body instanceof Blob ? body : JSON.stringify(body),
       headers: { ...headers, ...(this.token && { authorization: `Bearer ${this.token}` }) },
     }).catch(() => Promise.reject(new Failure()));
     if (response.ok || response.status === accept) return response;

@@ -33,7 +33,7 @@ async function stepsWithEffects(
   id: string,
   from: string | undefined,
   signal: AbortSignal,
-): Promise<StepPage> {
+): Promise<Omit<StepPage, 'total'>> {
   const steps: StepView[] = [];
   let cursor = from ?? null;
   do {

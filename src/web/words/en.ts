@@ -1,8 +1,6 @@
 // The page's own words. Another language is an object of this type, so that a missing word doesn't compile.
 import type { Block, Health, Phase, StepView } from '../api/types.ts';
-
-const count = (number: number, one: string, many = `${one}s`): string =>
-  `${number.toLocaleString('en')} ${number === 1 ? one : many}`;
+import { count } from './count.ts';
 
 type Status = Phase | Exclude<Health, 'ok'> | StepView['status'] | StepView['effects'][number]['status'] | 'missed';
 /** Open tables: what is missing from one is shown as the daemon words it. */
@@ -18,6 +16,7 @@ export const en = {
   justNow: 'just now',
   soon: 'in a moment',
   loading: 'Loading…',
+  reloadPage: 'Reload the page',
   close: 'Close',
   copy: 'Copy',
   copied: 'Copied',

@@ -1,7 +1,6 @@
+import { figure } from './count.ts';
 import type { Words } from './en.ts';
 import { ACTION_SUMMARIES, FIELDS, HISTORY_KINDS, TYPES } from './zh-daemon.ts';
-
-const figure = (number: number): string => number.toLocaleString('zh');
 
 export const zh: Words = {
   locale: 'zh',
@@ -9,6 +8,7 @@ export const zh: Words = {
   justNow: '刚刚',
   soon: '即将',
   loading: '加载中…',
+  reloadPage: '重新加载页面',
   close: '关闭',
   copy: '复制',
   copied: '已复制',
