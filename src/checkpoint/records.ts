@@ -82,6 +82,8 @@ export const recordSchema = z.discriminatedUnion('t', [
     /** A hash of the request, to tell a repeat of it from a conflict. */
     request: text,
     requestKey: maybeText,
+    /** The user who started it. */
+    by: maybeText,
     priority: z.number(),
     stallAfter: z.number().optional(),
     concurrencyKey: maybeText,

@@ -55,7 +55,11 @@ export function actionRequest(id: string, action: string, fields: object): { pat
 
 function refusal(status: number, text: string, url: string): Refused {
   if (status === 401) {
-    return new Refused(status, `The daemon at ${url} wants its token.`, 'Set STEPLEDGER_TOKEN as the daemon has it.');
+    return new Refused(
+      status,
+      `The daemon at ${url} wants its token.`,
+      'Set STEPLEDGER_TOKEN to your own token, or as the daemon has it.',
+    );
   }
   try {
     const { detail, title, remedy = '', errors, actions } = JSON.parse(text);

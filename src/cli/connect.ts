@@ -1,5 +1,6 @@
 // A daemon to talk to: the place's own, or else one inside this process.
 
+import { randomUUID } from 'node:crypto';
 import { type Log, silentLog } from '../base/log.ts';
 import { HomeLocked } from '../checkpoint/store/file/lock.ts';
 import { processLauncher } from '../daemon/runners/process.ts';
@@ -21,11 +22,13 @@ interface OwnOptions {
   log: Log;
   /** Standard input and output are the command's own, and tasks print to standard error. */
   keepStdio?: boolean;
+  /** For a caller that is not the home's owner: a token that was revoked must not pass for STEPLEDGER_TOKEN. */
+  usersOnly?: boolean;
 }
 
 async function startOwn(
   { home, databaseUrl, token }: Place,
-  { keepStdio, ...given }: OwnOptions,
+  { keepStdio, ...given }: OwnOptions & { commandToken: string },
 ): Promise<InnerDaemon> {
   const options = { home, databaseUrl, token, port: 0, ...given };
   const { stdout, stderr } = process;
@@ -37,13 +40,14 @@ export async function connect(place: Place, options: OwnOptions): Promise<Connec
   for (let round = 1; ; round++) {
     const found = await findDaemon(place);
     if (found) return found;
-    const own = await startOwn(place, options).catch((error) => {
+    const commandToken = randomUUID();
+    const own = await startOwn(place, { ...options, commandToken }).catch((error) => {
       // Another command may have taken the home between the look and the start.
       if (!(error instanceof HomeLocked) || round === ROUNDS) throw error;
     });
     if (!own) continue;
     markLoaded();
-    return { ...(await reach(own.url, place)), own };
+    return { ...(await reach(own.url, { ...place, token: place.token ?? commandToken })), own };
   }
 }
 

@@ -65,7 +65,7 @@ function declareRunning(program: Command, declare: Declare): void {
   )
     .addOption(homeFlag())
     .option('--port <port>', 'The port; 0 takes a free one', wholeNumber(0, 65_535), 7420)
-    .option('--host <address>', 'The address; any but loopback needs STEPLEDGER_TOKEN', '127.0.0.1')
+    .option('--host <address>', 'The address; any but loopback needs STEPLEDGER_TOKEN or users', '127.0.0.1')
     .option('--watch', 'Reload whenever a task file or the config is saved')
     .addOption(paceFlag())
     .addOption(databaseFlag())
@@ -169,6 +169,9 @@ function declareLooking(program: Command, declare: Declare): void {
   add('check', 'Print what needs a person, and exit 3 if anything does', ['check --quiet'], async (flags) =>
     (await import('./commands/check.ts')).check(flags),
   ).option('--quiet', 'Print nothing when all is well');
+  add('whoami', 'Show whose token STEPLEDGER_TOKEN is, and its role', ['whoami'], async (flags) =>
+    (await import('./commands/people.ts')).whoami(flags),
+  );
   add('types', 'List the task types and their input', ['types'], async (flags) =>
     (await import('./commands/types.ts')).types(flags),
   );
@@ -178,7 +181,7 @@ function declareActions(program: Command, declare: Declare): void {
   const load = () => import('./commands/act.ts');
   for (const worker of [false, true]) {
     program.commandsGroup(worker ? 'Report as an outside worker:' : 'Steer a task:');
-    for (const name of ACTION_NAMES.filter((each) => ACTIONS[each].worker === worker)) {
+    for (const name of ACTION_NAMES.filter((each) => (ACTIONS[each].needs === 'work') === worker)) {
       const { summary, example } = ACTIONS[name];
       const command = declare(program, `${name} <id>`, summary, [`${name} week-44 ${example}`], async (id, flags) =>
         (await load()).act(name, id, flags),

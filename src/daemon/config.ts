@@ -15,6 +15,7 @@ import { retentionConfigSchema, schedulesConfigSchema } from '../schedules/confi
 import { isTimezone } from '../schedules/cron.ts';
 import { reposConfigSchema, trackersConfigSchema } from '../trackers/config.ts';
 import { limitsConfigSchema } from './limits/config.ts';
+import { publicUrlSchema, usersConfigSchema } from './users-config.ts';
 
 export const CONFIG_FILE = 'stepledger.config.json';
 
@@ -31,6 +32,8 @@ const configSchema = z.strictObject({
   mcp: mcpConfigSchema.optional(),
   schedules: schedulesConfigSchema.optional(),
   notify: notifyConfigSchema.optional(),
+  users: usersConfigSchema.optional(),
+  publicUrl: publicUrlSchema.optional(),
   secrets: z.array(z.string().regex(/^[A-Za-z_][\w.-]*$/, "Expected a variable's name, not its value")).optional(),
   concurrency: countSchema.optional(),
   runners: countSchema.optional(),

@@ -66,7 +66,7 @@ export class Creation {
         const ticket = this.ticket();
         const commits = await runner.ask(feed(store, from, runner, ticket, patience));
         if (!commits) throw noSuchTask(from);
-        const request = { ...fork, id, request: hash, requestKey: origin.key };
+        const request = { ...fork, id, request: hash, requestKey: origin.key, by: origin.by };
         return runner.ask(runner.calls.fork(ticket, commits, request), patience);
       });
     return this.#once({ id: fork.id, type, hash }, origin, async (id) =>

@@ -5,6 +5,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { until } from '../base/clock.ts';
 import { invalid, messageOf, Refusal } from '../base/errors.ts';
 import { Jobs } from '../base/jobs.ts';
+import { OWNER, signatureOf } from '../base/roles.ts';
 import { toJson } from '../checkpoint/json.ts';
 import type { Json } from '../checkpoint/records.ts';
 import { LIMITS } from '../checkpoint/store/store.ts';
@@ -12,6 +13,7 @@ import { AwakeTime } from '../heartbeat/awake-time.ts';
 import { inlineLauncher } from '../runner/inline.ts';
 import type { Surroundings } from '../steps/define/context.ts';
 import { ACTION_NAMES, ACTIONS } from '../steps/views/action-table.ts';
+import { mayAct } from '../steps/views/allowed.ts';
 import type { TaskView } from '../steps/views/schema.ts';
 import { Creation, type Made } from './creation.ts';
 import type { Engine, EngineOptions } from './engine-api.ts';
@@ -168,15 +170,21 @@ export function openEngine(options: EngineOptions): Engine {
     written: (id) => reads.written(id),
     audit: (id) => reads.audit(id),
     watch: (listener) => waits.watch(listener),
-    async act(id, action, given) {
+    async act(id, action, given, actor = OWNER, request = randomUUID()) {
       if (!ACTION_NAMES.includes(action))
         throw new Refusal(404, `There is no action "${action}"`, `Use one of: ${ACTION_NAMES.join(', ')}.`);
+      if (!mayAct(actor, action))
+        throw new Refusal(
+          403,
+          `The role ${actor.role} does not allow ${action}`,
+          'Leave that to someone whose role does.',
+        );
       const { body: schema } = ACTIONS[action];
       const parsed = schema.safeParse(storable(given ?? {}, 'The body'));
       if (!parsed.success)
         throw invalid(parsed.error.issues, `${action} takes: ${Object.keys(schema.shape).join(', ')}.`);
-      const body = parsed.data as Json;
-      return (await requests.send(id, { kind: 'action', action, body, id: randomUUID() })) as TaskView;
+      const body = { ...parsed.data, by: signatureOf(actor) ?? parsed.data.by } as Json;
+      return (await requests.send(id, { kind: 'action', action, body, id: request, actor })) as TaskView;
     },
     async remove(id) {
       const forgetKey = await creation.forgetter(id);

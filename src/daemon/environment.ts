@@ -55,12 +55,15 @@ function keysIn(value: unknown): string[] {
 
 const passwordIn = (url = ''): string => percentDecoded(/^[^/]*\/\/[^/:]*:([^/]*)@/.exec(url)?.[1] ?? '');
 
+export const tokensOf = ({ users = {} }: Config): string[] => Object.values(users).flatMap(({ token }) => token ?? []);
+
 /** All that is masked: the config's `secrets` and keys, and the daemon's own. Each also as JSON and a URL spell it. */
 export function secretsOf(config: Config, own: { token?: string; databaseUrl?: string }): string[] {
   const { secrets = [], models, channels = {}, trackers, mcp } = config;
   const named = secrets.map((name) => process.env[name]?.trim() ?? '');
   const hooks = Object.values(channels).map(({ kind, url }) => (kind === 'email' ? passwordIn(url) : url));
   const others = [
+    ...tokensOf(config),
     ...keysIn({ models, channels, trackers, mcp, own }),
     ...hooks,
     ...[own.databaseUrl, ...named].map(passwordIn),

@@ -21,6 +21,8 @@ interface Parts {
   log: Log;
   readConfig(): Config;
   loadCode(config: Config): Promise<Code>;
+  /** Puts its users to use. */
+  adopt(config: Config): void;
 }
 
 export class Reloads {
@@ -43,7 +45,7 @@ export class Reloads {
   }
 
   async #reload(): Promise<void> {
-    const { engine, pool, services, beats, clock, log, readConfig, loadCode } = this.parts;
+    const { engine, pool, services, beats, clock, log, readConfig, loadCode, adopt } = this.parts;
     try {
       const config = readConfig();
       const code = await loadCode(config);
@@ -57,6 +59,7 @@ export class Reloads {
       // First, or another daemon could find a task of the new code and no daemon that fits it.
       await beats.announce(code.hashes);
       engine.adopt(code, config);
+      adopt(config);
       await reconfigure();
     } catch (error) {
       pool.retireOthers();

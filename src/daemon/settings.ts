@@ -2,7 +2,6 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Duration, parseDuration } from '../base/duration.ts';
 import { messageOf } from '../base/errors.ts';
-import { tokenFor } from '../http/access.ts';
 import type { DaemonOptions } from './daemon-api.ts';
 
 function durationOf(name: string, duration: Duration): number {
@@ -32,7 +31,7 @@ export function settingsOf(options: DaemonOptions, env: NodeJS.ProcessEnv = proc
     port,
     pace: durationOf('pace', pace),
     lease: durationOf('lease', lease),
-    token: tokenFor(host, options.token ?? env.STEPLEDGER_TOKEN),
+    token: (options.token ?? env.STEPLEDGER_TOKEN)?.trim() || undefined,
     databaseUrl: (options.databaseUrl ?? env.STEPLEDGER_DATABASE_URL) || undefined,
   };
 }

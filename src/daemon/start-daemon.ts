@@ -9,6 +9,7 @@ import { createChannels } from '../channels/index.ts';
 import type { Notice } from '../checkpoint/ledger/notice.ts';
 import { type Disk, realDisk } from '../checkpoint/store/disk.ts';
 import { createBeats } from '../heartbeat/daemon-beats.ts';
+import { Access, tokenFor } from '../http/access.ts';
 import { takePort } from '../http/port.ts';
 import { createTally } from '../http/tally.ts';
 import type { HealthReply } from '../http/types.ts';
@@ -19,7 +20,7 @@ import { loadConfig } from './config.ts';
 import { type Daemon, type DaemonOptions, newTaskOf, type StartOptions } from './daemon-api.ts';
 import { openEngine } from './engine.ts';
 import type { Engine } from './engine-api.ts';
-import { EnvFile, secretsOf } from './environment.ts';
+import { EnvFile, secretsOf, tokensOf } from './environment.ts';
 import { openStore } from './open-store.ts';
 import { Reloads } from './reload.ts';
 import { type Code, Pool } from './runners/pool.ts';
@@ -39,6 +40,10 @@ export interface InnerOptions extends DaemonOptions {
   only?: string;
   /** Reload whenever a task file or the config is saved. */
   watch?: boolean;
+  /** An admin's token for the command that this daemon runs inside, which has the home's files anyway. */
+  commandToken?: string;
+  /** Once there are users, `token` counts only if it is one of theirs. */
+  usersOnly?: boolean;
 }
 
 export interface InnerDaemon extends Daemon {
@@ -73,7 +78,9 @@ export async function startDaemon(options: InnerOptions & { log: Log }, launcher
   const envFile = new EnvFile(home);
   function readConfig(): Config {
     envFile.load();
-    return loadConfig(home, options.config);
+    const config = loadConfig(home, options.config);
+    tokenFor(host, token, config.users);
+    return config;
   }
 
   const pool = new Pool(
@@ -84,15 +91,17 @@ export async function startDaemon(options: InnerOptions & { log: Log }, launcher
   );
   const loadCode = (config: Config): Promise<Code> => {
     const { timezone, limits, models, channels, trackers, repos, mcp } = config;
+    const needsToken = token !== undefined || Object.keys(config.users ?? {}).length > 0;
     return pool.load({
       home,
-      config: { timezone, limits, models, channels, trackers, repos, mcp, needsToken: token !== undefined },
+      config: { timezone, limits, models, channels, trackers, repos, mcp, needsToken },
       pace,
       startedAt,
       shared: Boolean(databaseUrl),
       notifies: true,
       env: envFile.variables,
       secrets: secretsOf(config, { token, databaseUrl }),
+      tokens: tokensOf(config),
       followed: only,
     });
   };
@@ -138,7 +147,10 @@ export async function startDaemon(options: InnerOptions & { log: Log }, launcher
     const { concurrency } = config;
     const engine = openEngine({ store, pool, clock, disk, log, daemonId: id, concurrency, only, onNotice, observer });
     const beats = createBeats({ store, id, clock, log, onBeat: engine.meet });
-    const reloads = new Reloads({ engine, pool, services, beats, clock, log, readConfig, loadCode });
+    const { commandToken, usersOnly } = options;
+    const access = new Access({ token, commandToken, usersOnly }, config.users);
+    const adopt = ({ users }: Config): void => access.use(users);
+    const reloads = new Reloads({ engine, pool, services, beats, clock, log, readConfig, loadCode, adopt });
     async function reload(): Promise<void> {
       if (stopping) throw new Refusal(503, 'The daemon is stopping', 'Its next start reads the files anew.');
       await reloads.reload();
@@ -178,8 +190,8 @@ export async function startDaemon(options: InnerOptions & { log: Log }, launcher
       import('../http/routes.ts'),
       import('../http/server.ts'),
     ]);
-    const routes = allRoutes({ engine, schedules, tally, health, reload, home, token, log, closing });
-    server.serve(await createHandler({ routes, token, log }));
+    const routes = allRoutes({ engine, schedules, tally, health, reload, home, access, log, closing });
+    server.serve(await createHandler({ routes, access, log }));
     if (files)
       undo.push(
         files.watch(

@@ -6,14 +6,15 @@ import type { Tasks } from './tasks.ts';
 
 export function actionRoutes(engine: Tasks): Route[] {
   return ACTION_NAMES.map((name) => {
-    const shared = { method: 'POST', name, summary: ACTIONS[name].summary, answers: { 200: theTask } } as const;
+    const { summary, needs } = ACTIONS[name];
+    const shared = { method: 'POST', name, summary, needs, answers: { 200: theTask } } as const;
     if (name !== 'event') {
       return route({
         ...shared,
         path: `/tasks/:id/${name}`,
         params: taskParams,
         body: ACTIONS[name].body,
-        handle: ({ params, body }) => engine.act(params.id, name, body),
+        handle: ({ params, body, caller }) => engine.act(params.id, name, body, caller),
       });
     }
     // The body is the event's own, often another system's webhook, so `by` and `note` go in the query.
@@ -23,7 +24,8 @@ export function actionRoutes(engine: Tasks): Route[] {
       params: taskParams.extend({ name: ACTIONS.event.body.shape.name }),
       query: signedQuery.strip(),
       body: jsonSchema,
-      handle: ({ params, query, body }) => engine.act(params.id, name, { ...query, name: params.name, value: body }),
+      handle: ({ params, query, body, caller }) =>
+        engine.act(params.id, name, { ...query, name: params.name, value: body }, caller),
     });
   });
 }

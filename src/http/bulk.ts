@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { invalid, Refusal } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
+import type { Actor } from '../base/roles.ts';
 import type { Summary } from '../checkpoint/ledger/schema.ts';
 import { tagSchema } from '../checkpoint/new-task.ts';
 import { healthSchema, phaseSchema } from '../checkpoint/records.ts';
@@ -59,7 +60,7 @@ async function matching(engine: Tasks, filter: Omit<TaskQuery, 'limit'>) {
   return { tasks, waves: waves.filter(Boolean) };
 }
 
-async function bulk(engine: Tasks, log: Log, action: z.infer<typeof bulkActionSchema>, body: unknown) {
+async function bulk(engine: Tasks, log: Log, action: z.infer<typeof bulkActionSchema>, body: unknown, caller: Actor) {
   const parsed = bulkSchema.safeParse(body);
   if (!parsed.success)
     throw invalid(parsed.error.issues, 'Send a filter of GET /tasks: {"filter":{"phase":"failed"}}.');
@@ -75,8 +76,8 @@ async function bulk(engine: Tasks, log: Log, action: z.infer<typeof bulkActionSc
   const changed = new Set<string>();
   async function change({ id, phase, parent = '' }: (typeof tasks)[number]): Promise<void> {
     try {
-      await (action === 'delete' ? engine.remove(id) : engine.act(id, action, signed));
-      if (action === 'delete') log.info({ task: id, ...signed }, 'deleted on request');
+      await (action === 'delete' ? engine.remove(id) : engine.act(id, action, signed, caller));
+      if (action === 'delete') log.info({ task: id, ...signed, by: caller.user ?? signed.by }, 'deleted on request');
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       const withParent = action === 'cancel' && error.status === 409 && changed.has(parent) && !isFinished(phase);
@@ -96,9 +97,10 @@ export const bulkRoute = (engine: Tasks, log: Log): Route =>
     method: 'POST',
     path: '/bulk/:action',
     name: 'bulk',
+    needs: 'admin',
     summary: 'Cancel, retry, pause, resume or delete every task that matches a filter',
     params: z.object({ action: bulkActionSchema }),
     body: bulkSchema,
     answers: { 200: { description: 'What came of it', json: bulkReplySchema } },
-    handle: ({ params, body }) => bulk(engine, log, params.action, body),
+    handle: ({ params, body, caller }) => bulk(engine, log, params.action, body, caller),
   });

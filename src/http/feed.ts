@@ -42,10 +42,17 @@ export class Feed {
       reader.sent = reader.owed;
       reader.owed = undefined;
     });
-    response.once('close', () => {
-      if (this.#readers.delete(response) && this.#readers.size === 0) this.onEmpty();
-    });
+    response.once('close', () => this.remove(response));
     response.write(first);
+  }
+
+  remove(response: ServerResponse): void {
+    const reader = this.#readers.get(response);
+    if (!reader) return;
+    reader.owed = undefined;
+    this.#readers.delete(response);
+    response.end();
+    if (this.#readers.size === 0) this.onEmpty();
   }
 
   touch(): void {

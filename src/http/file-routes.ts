@@ -110,6 +110,7 @@ export function fileRoutes(engine: Tasks, home: string): Route[] {
       ...lists,
       path: '/tasks/:id/files',
       name: 'listFiles',
+      needs: 'read',
       summary: 'List the files in out/<id>/',
       params: taskParams,
       async handle({ params, query }) {
@@ -121,6 +122,7 @@ export function fileRoutes(engine: Tasks, home: string): Route[] {
       ...gets,
       path: '/tasks/:id/files/*',
       name: 'getFile',
+      needs: 'read',
       summary: 'Get a file in out/<id>/, or list a folder there',
       params: taskParams.extend({ path: anyPath }),
       handle: async ({ params: { id, path }, query, reply }) =>
@@ -130,6 +132,7 @@ export function fileRoutes(engine: Tasks, home: string): Route[] {
       ...puts,
       path: '/tasks/:id/files/*',
       name: 'putFile',
+      needs: 'admin',
       summary: 'Write a file in out/<id>/',
       params: taskParams.extend({ path: filePathSchema }),
       async handle({ params: { id, path }, body, request: { headers }, reply }) {
@@ -143,6 +146,7 @@ export function fileRoutes(engine: Tasks, home: string): Route[] {
       method: 'GET',
       path: '/tasks/:id/edits',
       name: 'listEdits',
+      needs: 'read',
       summary: 'List the files that steps wrote and someone has edited since',
       params: taskParams,
       query: z.strictObject({
@@ -156,6 +160,7 @@ export function fileRoutes(engine: Tasks, home: string): Route[] {
       ...lists,
       path: '/tasks/:id/kept',
       name: 'listKept',
+      needs: 'admin',
       summary: 'List the copies that were kept of files that the task wrote over',
       params: taskParams,
       handle: async ({ params, query }) => listFiles(await keptOf(params.id), '', query),
@@ -164,6 +169,7 @@ export function fileRoutes(engine: Tasks, home: string): Route[] {
       ...gets,
       path: '/tasks/:id/kept/*',
       name: 'getKept',
+      needs: 'admin',
       summary: 'Get a copy that was kept',
       params: taskParams.extend({ path: anyPath }),
       handle: async ({ params: { id, path }, query, reply }) =>
@@ -173,6 +179,7 @@ export function fileRoutes(engine: Tasks, home: string): Route[] {
       ...lists,
       path: '/materials',
       name: 'listMaterials',
+      needs: 'read',
       summary: 'List the files in materials/',
       handle: async ({ query }) => listFiles(await folder('materials'), '', query),
     }),
@@ -180,6 +187,7 @@ export function fileRoutes(engine: Tasks, home: string): Route[] {
       ...gets,
       path: '/materials/*',
       name: 'getMaterial',
+      needs: 'read',
       summary: 'Get a file in materials/, or list a folder there',
       params: z.object({ path: anyPath }),
       handle: async ({ params: { path }, query, reply }) =>
@@ -189,6 +197,7 @@ export function fileRoutes(engine: Tasks, home: string): Route[] {
       ...puts,
       path: '/materials/*',
       name: 'putMaterial',
+      needs: 'admin',
       summary: 'Write a file in materials/',
       params: z.object({ path: filePathSchema }),
       handle: async ({ params, body, request, reply }) =>
@@ -198,6 +207,7 @@ export function fileRoutes(engine: Tasks, home: string): Route[] {
       method: 'DELETE',
       path: '/materials/*',
       name: 'deleteMaterial',
+      needs: 'admin',
       summary: 'Delete a file in materials/',
       params: z.object({ path: filePathSchema }),
       headers: preconditionHeaders,

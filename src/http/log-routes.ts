@@ -10,6 +10,7 @@ export const logRoutes = (engine: Tasks): Route[] => [
     method: 'GET',
     path: '/tasks/:id/logs',
     name: 'listLogs',
+    needs: 'read',
     summary: 'What its steps and their commands have written, and how they failed, oldest first',
     params: taskParams,
     query: z.strictObject({

@@ -21,7 +21,7 @@ function responseOf({ description, json, media }: Answer): object {
   return { description, content };
 }
 
-function schemaOf({ name, summary, open, raw, params, query, headers, body, answers }: Operation): FastifySchema {
+function schemaOf({ name, summary, needs, raw, params, query, headers, body, answers }: Operation): FastifySchema {
   const response = {
     ...Object.fromEntries(Object.entries(answers).map(([status, answer]) => [status, responseOf(answer)])),
     default: {
@@ -33,7 +33,9 @@ function schemaOf({ name, summary, open, raw, params, query, headers, body, answ
   const parts = Object.entries({ params, querystring: query, headers, body: bytes || body }).filter(
     ([, schema]) => schema,
   );
-  return { operationId: name, summary, security: open ? [] : undefined, response, ...Object.fromEntries(parts) };
+  const open = needs === 'nothing' || needs === 'own-secret';
+  const access = { security: open ? [] : undefined, 'x-needs': needs };
+  return { operationId: name, summary, ...access, response, ...Object.fromEntries(parts) };
 }
 
 const zodOptions = () => ({

@@ -15,14 +15,14 @@ export const pageOperation: Operation = {
   path: '/',
   name: 'getPage',
   summary: 'The page',
-  open: true,
+  needs: 'nothing',
   answers: { 200: { description: 'The page', media: 'text/html' } },
 };
 
 /** A plugin with one route for each file of the built page, so that nothing else is ever served without the token. */
 export async function servePage(app: FastifyInstance, { folder }: { folder: string }): Promise<void> {
   app.addHook('onRoute', (route) => {
-    route.config = Object.assign({ open: true }, route.config);
+    route.config = Object.assign({ needs: 'nothing' }, route.config);
   });
   if (!existsSync(folder)) {
     app.get('/', () => Promise.reject(new Refusal(404, 'The page has not been built', 'Run: npm run build')));

@@ -2,7 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import type { FastifyReply } from 'fastify';
 import { Damaged, HoldLost, Refusal, StoreUnavailable } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
-import type { Problem } from './types.ts';
+import { type Problem, UPLOAD_LIMIT } from './types.ts';
 
 export const PROBLEM_TYPE = 'application/problem+json; charset=utf-8';
 
@@ -10,7 +10,7 @@ export function problemOf({ status, message, remedy, details }: Refusal): Proble
   return { type: 'about:blank', title: STATUS_CODES[status] ?? 'Error', status, detail: message, remedy, ...details };
 }
 
-export function refusalOf(error: unknown, log: Log, upload = false): Refusal {
+export function refusalOf(error: unknown, log: Log, limit = 1024 * 1024): Refusal {
   if (error instanceof Refusal) return error;
   if (error instanceof StoreUnavailable) {
     return new Refusal(503, error.message, 'Send the request again once GET /health says ok.');
@@ -21,9 +21,10 @@ export function refusalOf(error: unknown, log: Log, upload = false): Refusal {
   }
   const { code, statusCode = 500, message = '' } = (error ?? {}) as { code?: string; statusCode?: number } & Error;
   if (code === 'FST_ERR_CTP_BODY_TOO_LARGE') {
-    if (upload)
+    if (limit === UPLOAD_LIMIT)
       return new Refusal(413, 'The file is over the limit of 50 MiB', 'Copy it into the home by other means.');
-    return new Refusal(413, 'The body is over the limit of 1 MiB', 'Put large data in a file, and send its path.');
+    const size = limit % 2 ** 20 === 0 ? `${limit / 2 ** 20} MiB` : `${limit} bytes`;
+    return new Refusal(413, `The body is over the limit of ${size}`, 'Put large data in a file, and send its path.');
   }
   if (code === 'FST_ERR_BAD_URL') {
     return new Refusal(400, 'The address has a broken % escape', 'Percent-encode it as UTF-8; a % itself is %25.');

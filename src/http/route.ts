@@ -1,12 +1,17 @@
 // A route, declared once: the server registers it and /openapi.json describes it.
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
+import type { Actor } from '../base/roles.ts';
+import type { Needs } from './access.ts';
 
 interface Call<Params, Query> {
   params: Params;
   query: Query;
   /** Parsed JSON. Whoever takes it checks it against the route's `body`. */
   body: unknown;
+  caller: Actor;
+  /** The request's Content-Type, which its headers no longer have. */
+  mediaType: string | undefined;
   request: FastifyRequest;
   reply: FastifyReply;
 }
@@ -25,10 +30,12 @@ export interface Route<Params extends z.ZodObject = z.ZodObject, Query extends z
   /** OpenAPI's operationId. */
   name: string;
   summary: string;
-  /** Served without the token. */
-  open?: boolean;
+  /** What the caller's role must allow. A route that does not say is for admins. */
+  needs?: Needs;
   /** Its body is a file's bytes, not JSON. */
   raw?: boolean;
+  /** In bytes. By default 1 MiB, or 50 MiB if it is `raw`. */
+  bodyLimit?: number;
   params?: Params;
   query?: Query;
   headers?: z.ZodObject;

@@ -5,8 +5,11 @@ import fastify, { type FastifyRequest } from 'fastify';
 import { validatorCompiler } from 'fastify-type-provider-zod';
 import { Refusal } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
+import type { Actor } from '../base/roles.ts';
 import { ACTION_NAMES } from '../steps/views/action-table.ts';
-import { checkAccess } from './access.ts';
+import { mayAct, seenBy } from '../steps/views/allowed.ts';
+import { taskViewSchema } from '../steps/views/schema.ts';
+import type { Access } from './access.ts';
 import { BODY_LIMIT, parseBody } from './body.ts';
 import { servePage } from './page.ts';
 import { refusalOf, sendProblem } from './problem.ts';
@@ -16,7 +19,7 @@ import { validationOf } from './validation.ts';
 
 interface ServerOptions {
   routes: readonly Route[];
-  token: string | undefined;
+  access: Access;
   log: Log;
   /** The folder of the built page. */
   page?: string;
@@ -32,7 +35,20 @@ const HEADERS = {
   'x-content-type-options': 'nosniff',
 };
 
-const isRaw = ({ routeOptions }: FastifyRequest): boolean => routeOptions.bodyLimit === UPLOAD_LIMIT;
+const declaredFor = ({ routeOptions }: FastifyRequest) => routeOptions.config as Pick<Route, 'needs' | 'raw'>;
+
+/** A reply offers only what its caller may do, and so does a refusal. */
+async function replyFor(caller: Actor, { answers }: Route, handle: () => unknown): Promise<unknown> {
+  try {
+    const reply = await handle();
+    const isTask = (answers[200] ?? answers[201])?.json === taskViewSchema && typeof reply === 'object';
+    return isTask ? seenBy(caller, reply as never) : reply;
+  } catch (error) {
+    if (error instanceof Refusal && error.details.actions)
+      error.details.actions = error.details.actions.filter((action) => mayAct(caller, action));
+    throw error;
+  }
+}
 
 function noSuchRoute(method: string, path: string): Refusal {
   const actions = ACTION_NAMES.map((name) => (name === 'event' ? 'events/<name>' : name)).join(', ');
@@ -43,7 +59,7 @@ function noSuchRoute(method: string, path: string): Refusal {
   return new Refusal(404, `There is no route ${method} ${path.slice(0, 200)}`, remedy);
 }
 
-export async function createHandler({ routes, token, log, page = PAGE }: ServerOptions): Promise<RequestListener> {
+export async function createHandler({ routes, access, log, page = PAGE }: ServerOptions): Promise<RequestListener> {
   const app = fastify({
     bodyLimit: BODY_LIMIT,
     // A long id is refused by its schema, which says what an id looks like.
@@ -60,15 +76,19 @@ export async function createHandler({ routes, token, log, page = PAGE }: ServerO
 
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('*', { parseAs: 'buffer' }, async (request: FastifyRequest, bytes: Buffer) =>
-    isRaw(request) ? bytes : parseBody(bytes),
+    declaredFor(request).raw ? bytes : parseBody(bytes),
   );
+  const mediaTypes = new WeakMap<FastifyRequest, string | undefined>();
   app.addHook('onRequest', async (request, reply) => {
     reply.headers(HEADERS);
-    checkAccess(request.headers, token, (request.routeOptions.config as { open?: boolean }).open === true);
+    access.admit(request.headers, request.is404 ? 'read' : declaredFor(request).needs);
+    mediaTypes.set(request, request.headers['content-type']);
     // fastify would refuse a content type that it cannot parse.
     delete request.raw.headers['content-type'];
   });
-  app.setErrorHandler((error, request, reply) => sendProblem(reply, refusalOf(error, log, isRaw(request))));
+  app.setErrorHandler((error, request, reply) =>
+    sendProblem(reply, refusalOf(error, log, request.routeOptions.bodyLimit)),
+  );
   app.setNotFoundHandler(({ method, url }, reply) => {
     const path = url.split('?')[0] ?? url;
     const allowed = ['GET', 'POST', 'PUT', 'DELETE'].filter((other) => app.findRoute({ method: other, url: path }));
@@ -84,11 +104,17 @@ export async function createHandler({ routes, token, log, page = PAGE }: ServerO
       ...validationOf(route),
       method: route.method,
       url: route.path,
-      bodyLimit: route.raw ? UPLOAD_LIMIT : BODY_LIMIT,
-      config: { open: route.open } as object,
+      bodyLimit: route.bodyLimit ?? (route.raw ? UPLOAD_LIMIT : BODY_LIMIT),
+      config: { needs: route.needs, raw: route.raw } as object,
       handler: async (request, reply) => {
         const { params, query, body = {} } = request as unknown as { params: never; query: never; body: unknown };
-        return route.handle({ params, query, body, request, reply });
+        // Again, since a reload may have taken the token away while the body came.
+        const caller = access.admit(request.headers, route.needs);
+        const call = { params, query, body, caller, mediaType: mediaTypes.get(request), request, reply };
+        const answer = await replyFor(caller, route, () => route.handle(call));
+        // Or while the request waited for its task.
+        if (route.method === 'GET' && !reply.sent) access.admit(request.headers, route.needs);
+        return answer;
       },
     });
   }

@@ -5,6 +5,7 @@ import type { Log } from '../base/log.ts';
 import { lastLinesQuery } from '../checkpoint/logs.ts';
 import { forkSchema, type NewTask, newTaskSchema, tagSchema } from '../checkpoint/new-task.ts';
 import { healthSchema, idSchema, phaseSchema } from '../checkpoint/records.ts';
+import { seenBy } from '../steps/views/allowed.ts';
 import { stepStatusSchema, type TaskView, taskViewSchema } from '../steps/views/schema.ts';
 import { briefOf } from './brief.ts';
 import { flagSchema, pageQuery, type Route, route } from './route.ts';
@@ -88,24 +89,28 @@ export function taskRoutes(engine: Tasks, closing: AbortSignal, log: Log): Route
       ...making,
       path: '/tasks',
       name: 'createTask',
+      needs: 'start',
       summary: 'Start a task',
       body: newTaskSchema,
-      handle: async ({ body, request, reply }) => made(reply, await engine.create(body as NewTask, keyOf(request))),
+      handle: async ({ body, caller, request, reply }) =>
+        made(reply, await engine.create(body as NewTask, { ...keyOf(request), by: caller.user })),
     }),
     route({
       ...making,
       path: '/tasks/:id/fork',
       name: 'forkTask',
+      needs: 'admin',
       summary: 'Start a new task from a step of one that has ended',
       params: taskParams,
       body: forkSchema,
-      handle: async ({ params, body, request, reply }) =>
-        made(reply, await engine.fork(params.id, body, keyOf(request))),
+      handle: async ({ params, body, caller, request, reply }) =>
+        made(reply, await engine.fork(params.id, body, { ...keyOf(request), by: caller.user })),
     }),
     route({
       method: 'GET',
       path: '/tasks',
       name: 'listTasks',
+      needs: 'read',
       summary: 'List tasks, newest first',
       query: listQuery,
       answers: { 200: { description: 'A page of tasks', json: taskPageSchema } },
@@ -115,6 +120,7 @@ export function taskRoutes(engine: Tasks, closing: AbortSignal, log: Log): Route
       method: 'GET',
       path: '/tasks/:id',
       name: 'getTask',
+      needs: 'read',
       summary: 'Read a task; with `Accept: text/markdown`, its handover brief',
       params: taskParams,
       query: z.strictObject({
@@ -123,28 +129,29 @@ export function taskRoutes(engine: Tasks, closing: AbortSignal, log: Log): Route
           .describe('Reply once it is done, failed, cancelled, paused or blocked, or after this long, such as 30s'),
       }),
       answers: { 200: { ...theTask, media: 'text/markdown' } },
-      async handle({ params: { id }, query: { wait }, request, reply }) {
+      async handle({ params: { id }, query: { wait }, caller, request, reply }) {
         const task = await (wait ? waitFor(id, wait, reply) : engine.get(id));
         reply.header('vary', 'accept');
         if (!prefersMarkdown(request)) return task;
         reply.type('text/markdown; charset=utf-8');
         const query = lastLinesQuery(task);
-        return briefOf(task, query && (await engine.logs(id, query)).lines);
+        return briefOf(seenBy(caller, task), query && (await engine.logs(id, query)).lines);
       },
     }),
     route({
       method: 'DELETE',
       path: '/tasks/:id',
       name: 'deleteTask',
+      needs: 'admin',
       summary: 'Delete a finished or damaged task; out/<id>/ stays',
       params: taskParams,
       query: signedQuery,
       answers: { 204: { description: 'It is deleted' } },
-      async handle({ params: { id }, query, body, reply }) {
+      async handle({ params: { id }, query, body, caller, reply }) {
         const signed = checked(signedQuery, body, 'Send no body, or one with by and note.');
         await engine.remove(id);
         // The task's history has gone with it, so the log is the only place left.
-        log.info({ task: id, ...query, ...signed }, 'deleted on request');
+        log.info({ task: id, ...query, ...signed, ...(caller.user && { by: caller.user }) }, 'deleted on request');
         return reply.code(204).send();
       },
     }),
@@ -152,6 +159,7 @@ export function taskRoutes(engine: Tasks, closing: AbortSignal, log: Log): Route
       method: 'GET',
       path: '/tasks/:id/steps',
       name: 'listSteps',
+      needs: 'read',
       summary: 'List every step, with its result, evidence and effects',
       params: taskParams,
       query: z.strictObject({
@@ -167,6 +175,7 @@ export function taskRoutes(engine: Tasks, closing: AbortSignal, log: Log): Route
       method: 'GET',
       path: '/tasks/:id/history',
       name: 'listHistory',
+      needs: 'read',
       summary: 'Who did what, when and why, oldest first',
       params: taskParams,
       query: z.strictObject({
@@ -180,6 +189,7 @@ export function taskRoutes(engine: Tasks, closing: AbortSignal, log: Log): Route
       method: 'GET',
       path: '/tasks/:id/audit',
       name: 'auditTask',
+      needs: 'read',
       summary: 'Say which finished steps no longer hold, and change nothing',
       params: taskParams,
       answers: { 200: { description: 'The steps whose evidence is stale', json: auditSchema } },
@@ -189,6 +199,7 @@ export function taskRoutes(engine: Tasks, closing: AbortSignal, log: Log): Route
       method: 'GET',
       path: '/task-types',
       name: 'listTypes',
+      needs: 'read',
       summary: 'List the task types, with the JSON Schema of their input',
       answers: { 200: { description: 'Every type', json: typePageSchema } },
       handle: () => ({ types: engine.types(), cursor: null }),

@@ -1,5 +1,6 @@
 // The daemon's tasks, as the routes are handed them.
 
+import type { Actor } from '../base/roles.ts';
 import type { Summary } from '../checkpoint/ledger/schema.ts';
 import type { LogPage, LogQuery } from '../checkpoint/logs.ts';
 import type { NewTask } from '../checkpoint/new-task.ts';
@@ -18,13 +19,17 @@ import type {
 /** Methods throw Refusal for what the caller got wrong, and StoreUnavailable when the store is out. */
 export interface Tasks {
   types(): TypeView[];
-  /** `request` is checked against `newTaskSchema`. `key` is an Idempotency-Key. */
+  /** `request` is checked against `newTaskSchema`. `key` is an Idempotency-Key; `by` is for the history. */
   create(
     request: NewTask,
-    origin?: { key?: string; schedule?: string; slot?: string },
+    origin?: { key?: string; by?: string; schedule?: string; slot?: string },
   ): Promise<{ created: boolean; task: TaskView }>;
   /** `request` is checked against `forkSchema`. */
-  fork(id: string, request: unknown, origin?: { key?: string }): Promise<{ created: boolean; task: TaskView }>;
+  fork(
+    id: string,
+    request: unknown,
+    origin?: { key?: string; by?: string },
+  ): Promise<{ created: boolean; task: TaskView }>;
   /** Refuses what `create` would refuse, and makes nothing. */
   check(request: NewTask): Promise<void>;
   get(id: string): Promise<TaskView>;
@@ -36,8 +41,11 @@ export interface Tasks {
   /** Oldest first, or newest first with `reverse`. */
   history(id: string, page: Page & { reverse?: boolean }): Promise<{ history: HistoryEntry[]; cursor: string | null }>;
   logs(id: string, query: LogQuery): Promise<LogPage>;
-  /** `body` is checked against the action's schema. */
-  act(id: string, action: ActionName, body: unknown): Promise<TaskView>;
+  /**
+   * `body` is checked against the action's schema, and the action against the `actor`, by default the owner.
+   * A `request` id that is among the task's last 50 actions is not acted on again.
+   */
+  act(id: string, action: ActionName, body: unknown, actor?: Actor, request?: string): Promise<TaskView>;
   /** Deletes a finished or damaged task. */
   remove(id: string): Promise<void>;
   /** Which finished steps no longer hold. It changes nothing. */

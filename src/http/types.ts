@@ -1,6 +1,7 @@
 // What the API replies. The command line and the page import these as types, and OpenAPI takes the schemas.
 
 import { z } from 'zod';
+import { ROLES } from '../base/roles.ts';
 import { summarySchema } from '../checkpoint/ledger/schema.ts';
 import { logLineSchema } from '../checkpoint/logs.ts';
 import { scheduleViewSchema } from '../schedules/schema.ts';
@@ -47,6 +48,13 @@ export const bulkReplySchema = z.object({
   ids: z.array(z.string()).optional().describe('In a dry run, the first 100 that match'),
 });
 export type BulkReply = z.infer<typeof bulkReplySchema>;
+
+export const whoamiSchema = z.object({
+  name: z.string().nullable().describe('Null for STEPLEDGER_TOKEN, and where no token is needed'),
+  role: z.enum(ROLES),
+  may: z.array(z.string()).describe('The operationId of each route that the role may call'),
+});
+export type Whoami = z.infer<typeof whoamiSchema>;
 
 export const UPLOAD_LIMIT = 50 * 1024 * 1024;
 

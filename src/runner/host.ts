@@ -74,7 +74,7 @@ export function createHost(
   scopes: Scopes,
   machine: Machine,
   surroundings: Surroundings,
-  { pace, startedAt, notifies, shared, followed, ...settings }: Settings,
+  { pace, startedAt, notifies, shared, followed, tokens = [], ...settings }: Settings,
 ): RunHost & { retired: boolean } {
   let deadlines = 0;
   const secrets = new Secrets(settings.secrets);
@@ -87,7 +87,7 @@ export function createHost(
   });
   return {
     ...machine,
-    ...{ surroundings, others, scopes, pace, startedAt, notifies, judge, secrets, followed },
+    ...{ surroundings, others, scopes, pace, startedAt, notifies, judge, secrets, tokens, followed },
     log: maskedLog(machine.log, secrets, (write) => scopes.run(undefined, write)),
     output: (id, entry) => scopes.run(undefined, () => daemon.output(id, entry)),
     longestResult: LONGEST_RESULT[shared ? 'postgres' : 'folder'],

@@ -29,6 +29,8 @@ export interface Settings {
   env?: Record<string, string>;
   /** The values to mask. */
   secrets?: string[];
+  /** Those of the config's users. */
+  tokens?: string[];
   /** The task whose log a person is reading on the daemon's own output. */
   followed?: string;
   /** The code to load. With none, the runner reads the task files and pins them. */

@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { silentLog } from '../../src/base/log.ts';
-import { tokenFor } from '../../src/http/access.ts';
+import { Access, tokenFor } from '../../src/http/access.ts';
 import { takePort } from '../../src/http/port.ts';
 import { createHandler } from '../../src/http/server.ts';
 import { makeHome } from '../support/home.js';
@@ -129,7 +129,7 @@ test("the page's files need no token, and allow no script from elsewhere", async
   });
   const { url, serve, close } = await takePort('127.0.0.1', 0);
   onTestFinished(close);
-  serve(await createHandler({ routes: [], page: built.path('web'), token, log: silentLog }));
+  serve(await createHandler({ routes: [], page: built.path('web'), access: new Access({ token }), log: silentLog }));
   const page = await client(url).get('/');
   expect(page.text).toBe('<title>Page</title>');
   expect(page.headers.get('content-security-policy')).toMatch(/default-src 'none'; script-src 'self';/);

@@ -18,7 +18,7 @@ export async function mcp(flags: PlaceFlags): Promise<number> {
     if (last?.own) return last;
     // A daemon that was there may be restarting, and taking its home would lock it out.
     const found = (await findDaemon(place)) ?? (last && (await awaitDaemon(place, signal, RESTART_PATIENCE)));
-    return found ?? connect(place, { log: createLog({ fd: 2 }), keepStdio: true });
+    return found ?? connect(place, { log: createLog({ fd: 2 }), keepStdio: true, usersOnly: true });
   };
   // One look at a time, so that two calls cannot each start a daemon.
   const locate = async (): Promise<string> => {

@@ -1,6 +1,7 @@
 // Carries out a request on a task that this runner holds.
 
 import { Refusal } from '../../base/errors.ts';
+import { type Actor, OWNER } from '../../base/roles.ts';
 import { isFinished } from '../../checkpoint/task-state.ts';
 import { childEnded } from '../calls/children.ts';
 import type { Request } from '../calls/host.ts';
@@ -14,12 +15,17 @@ import { answer } from './answer.ts';
 import { complete, redo, skip } from './by-hand.ts';
 import type { Change } from './change.ts';
 import { cancel, pause, refresh, resume, retry } from './control.ts';
+import { confineWorker } from './permit.ts';
 import { refuse } from './refusals.ts';
 import { event, lateOutcome, resolve } from './unblock.ts';
 import { add, block, claim, confirm, heartbeat } from './worker.ts';
 
 /** A handler that must look at files first returns, once it has, a function that judges the task as it is by then. */
-type Handler<Name extends ActionName> = (task: HeldTask, body: ActionBody<Name>) => Change | Promise<() => Change>;
+type Handler<Name extends ActionName> = (
+  task: HeldTask,
+  body: ActionBody<Name>,
+  actor: Actor,
+) => Change | Promise<() => Change>;
 
 const HANDLERS: { [Name in ActionName]: Handler<Name> } = {
   pause,
@@ -44,12 +50,16 @@ const REOPENING: ReadonlySet<ActionName> = new Set(['refresh', 'redo', 'add', 'r
 
 async function act(
   task: HeldTask,
-  { action, body, id }: Extract<Request, { kind: 'action' }>,
+  { action, body, id, actor = OWNER }: Extract<Request, { kind: 'action' }>,
 ): Promise<Pick<Change, 'verdict'> & { extra?: Partial<TaskView> }> {
   // A request may come twice when the daemon that first took it died before replying.
   if (action !== 'claim' && action !== 'refresh' && task.state.actions.some(({ request }) => request === id)) return {};
-  const judged = (HANDLERS[action] as Handler<ActionName>)(task, body as never);
-  const change = judged instanceof Promise ? (await judged)() : judged;
+  const confine = (): void => void (actor.role === 'worker' && confineWorker(task, action, body as never));
+  confine();
+  const judged = (HANDLERS[action] as Handler<ActionName>)(task, body as never, actor);
+  const judge = judged instanceof Promise ? await judged : undefined;
+  if (judge) confine();
+  const change = judge ? judge() : (judged as Change);
   const { by, note } = body as ActionBody<'pause'>;
   if (!change.silent) task.record({ t: 'action', action, step: change.step, by, note, request: id });
   if (task.life === 'dormant' && REOPENING.has(action)) {

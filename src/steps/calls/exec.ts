@@ -3,6 +3,7 @@ import type { Readable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { formatDuration, timeLeft } from '../../base/duration.ts';
 import { codeOf, Fatal } from '../../base/errors.ts';
+import { SHORTEST_SECRET } from '../../base/headers.ts';
 import { commandEnvironment, launch } from '../../base/launch.ts';
 import { lastLines } from '../../base/text.ts';
 import type { ExecOptions, ExecResult } from '../define/context.ts';
@@ -51,6 +52,15 @@ function collect(
   });
 }
 
+/** A token that the step passes under a name of its own choosing is meant for the command. */
+function withoutTokens(env: NodeJS.ProcessEnv, tokens: readonly string[]): NodeJS.ProcessEnv {
+  const holdsOne = (value: string): boolean =>
+    tokens.some((token) => (token.length < SHORTEST_SECRET ? value.trim() === token : value.includes(token)));
+  return Object.fromEntries(
+    Object.entries(env).filter(([name, value = '']) => !(holdsOne(value) && process.env[name] === value)),
+  );
+}
+
 async function run(attempt: Attempt, command: string, args: string[], options: ExecOptions): Promise<ExecResult> {
   const { task } = attempt;
   const cwd = task.files.absolute(options.cwd ?? '.');
@@ -58,10 +68,11 @@ async function run(attempt: Attempt, command: string, args: string[], options: E
     throw new Fatal(`exec(${command}): the folder ${options.cwd} is missing`);
   const timeout = options.timeout === undefined ? undefined : timeLeft(options.timeout);
   const check = (): void => attempt.mustBeAlive();
+  const env = options.env ? { ...options.env, PATH: options.env.PATH ?? process.env.PATH } : commandEnvironment(cwd);
   const { child, output, stop } = await launch(command, args, {
     stdin: options.input === undefined ? 'ignore' : 'pipe',
     cwd,
-    env: options.env ? { ...options.env, PATH: options.env.PATH ?? process.env.PATH } : commandEnvironment(cwd),
+    env: withoutTokens(env, task.host.tokens),
     check,
   });
   // A command need not read its input.

@@ -2,6 +2,7 @@
 
 import type { Clock } from '../../base/clock.ts';
 import type { Log } from '../../base/log.ts';
+import type { Actor } from '../../base/roles.ts';
 import type { Secrets } from '../../base/secrets.ts';
 import type { Notice } from '../../checkpoint/ledger/notice.ts';
 import type { LogEntry } from '../../checkpoint/logs.ts';
@@ -19,7 +20,7 @@ import type { Observer } from './observer.ts';
 
 /** Something for a task to do, wherever it is held. It is JSON, because it may travel to another daemon. */
 export type Request =
-  | { kind: 'action'; action: ActionName; body: Json; id: string }
+  | { kind: 'action'; action: ActionName; body: Json; id: string; actor?: Actor }
   | { kind: 'remove' }
   | ({ kind: 'child-ended' } & ChildEnding)
   /** The outcome of an effect that ended after its attempt had. */
@@ -78,6 +79,8 @@ export interface Host {
   readonly disk: Disk;
   readonly log: Log;
   readonly secrets: Secrets;
+  /** Those of the config's users. No command inherits a variable that holds one. */
+  readonly tokens: readonly string[];
   /** The task whose log a person is reading on the daemon's own output, which then need not repeat it. */
   readonly followed: string | undefined;
   /** Adds to a task's log. The daemon has it when this returns. */

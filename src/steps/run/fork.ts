@@ -39,7 +39,7 @@ export interface ForkPlan {
   cue: Cue;
 }
 
-export type ForkRequest = Fork & Pick<RecordOf<'created'>, 'id' | 'request' | 'requestKey'>;
+export type ForkRequest = Fork & Pick<RecordOf<'created'>, 'id' | 'request' | 'requestKey' | 'by'>;
 
 function mustBeSettled({ created: { id }, phase, steps }: TaskState): void {
   if (!isFinished(phase)) {
@@ -101,7 +101,7 @@ export async function planFork(
   host: Host,
   { definition, code }: { definition: TaskDefinition; code: string },
   state: TaskState,
-  { id, step, input, goal, request, requestKey }: ForkRequest,
+  { id, step, input, goal, request, requestKey, by }: ForkRequest,
 ): Promise<ForkPlan> {
   mustBeSettled(state);
   const now = host.clock.now();
@@ -120,7 +120,7 @@ export async function planFork(
   const created: RecordOf<'created'> = {
     t: 'created',
     format: FORMAT,
-    ...{ id, type, ...pinned, request, requestKey, priority, stallAfter, slot, tags },
+    ...{ id, type, ...pinned, request, requestKey, by, priority, stallAfter, slot, tags },
     // Results that another version made are not trusted unasked.
     version: copied.length > 0 ? state.version : versionOf(definition),
     seed: randomBytes(16).toString('hex'),

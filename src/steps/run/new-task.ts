@@ -25,6 +25,7 @@ import { viewOf } from '../views/task-view.ts';
 
 export interface Origin {
   key?: string;
+  by?: string;
   schedule?: string;
   slot?: string;
   /** The schedule's own, if it names one. */
@@ -116,6 +117,7 @@ export async function draftTask(
     seed: randomBytes(16).toString('hex'),
     request: requestHash(request),
     requestKey: origin.key,
+    by: origin.by,
     priority: request.priority ?? 0,
     stallAfter: request.stallAfter === undefined ? undefined : parseDuration(request.stallAfter),
     schedule: origin.schedule,

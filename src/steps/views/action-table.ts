@@ -1,10 +1,15 @@
 // Every action on a task, defined once. HTTP, the command line, MCP and the page present this table.
 import { z } from 'zod';
 import { durationSchema } from '../../base/duration.ts';
+import type { Permission } from '../../base/roles.ts';
 import { jsonSchema } from '../../checkpoint/records.ts';
 
 const signed = {
-  by: z.string().max(200).optional().describe('Who is acting, for the history'),
+  by: z
+    .string()
+    .max(200)
+    .optional()
+    .describe('Who is acting, for the history. A user’s own name is taken in its place'),
   note: z.string().max(2000).optional().describe('Why, for the history'),
 };
 const step = z.string().min(1).describe("The step's name, as the ledger shows it");
@@ -30,12 +35,17 @@ const evidence = z
   .optional()
   .describe('What shows that it is done: { file }, { folder }, { gone } or { fact, value, validFor }');
 
-/** `worker` marks the calls of an outside worker; `example` is the command's arguments after the task's id. */
-const action = <Shape extends z.ZodRawShape>(summary: string, shape: Shape, example = '', worker = false) => ({
+/** `example` is the command's arguments after the task's id; `needs`, what the caller's role must allow. */
+const action = <Shape extends z.ZodRawShape>(
+  summary: string,
+  shape: Shape,
+  example = '',
+  needs: Permission = 'admin',
+) => ({
   summary,
   body: z.strictObject({ ...shape, ...signed }),
   example,
-  worker,
+  needs,
 });
 
 /**
@@ -49,7 +59,7 @@ export const ACTIONS = {
     undo: z.boolean().optional().describe('False leaves what the steps have done as it is'),
   }),
   retry: action('Try failed, crashing or circling steps again', { step: step.optional() }),
-  refresh: action('Check the evidence, and redo what no longer holds', {}),
+  refresh: action('Check the evidence, and redo what no longer holds', {}, '', 'work'),
   answer: action(
     'Answer a question',
     {
@@ -57,6 +67,7 @@ export const ACTIONS = {
       value: jsonSchema.refine((value) => value !== undefined, 'Give the answer').describe('The answer, as JSON'),
     },
     '--block b1 --value true',
+    'answer',
   ),
   event: action(
     'Send an event to the task',
@@ -75,6 +86,7 @@ export const ACTIONS = {
     'Record a step as done by hand, or accept its evidence as it is',
     { step, result, evidence, summary: z.string().max(200).optional().describe('One line for the ledger') },
     `--step build --evidence '[{"file":"out/app.zip"}]'`,
+    'work',
   ),
   skip: action('Go on without a step', { step, result }, '--step publish'),
   redo: action(
@@ -82,7 +94,7 @@ export const ACTIONS = {
     { step, effects: z.boolean().optional().describe('Run its effects again too, under new keys') },
     '--step write',
   ),
-  heartbeat: action('Say that the worker is still at it', { step: step.optional() }, '--note "half way"', true),
+  heartbeat: action('Say that the worker is still at it', { step: step.optional() }, '--note "half way"', 'work'),
   add: action(
     "Add steps to a worker's list",
     {
@@ -90,7 +102,7 @@ export const ACTIONS = {
       before: step.optional().describe('The step that they go before; by default they go last'),
     },
     `--steps '["sign","upload"]'`,
-    true,
+    'work',
   ),
   block: action(
     'Report that the worker needs a person; `answer` ends it',
@@ -104,7 +116,7 @@ export const ACTIONS = {
         .describe('A time, or a duration from now'),
     },
     '--who ops --what "Needs the signing key" --until 2d',
-    true,
+    'work',
   ),
   claim: action(
     'Commit the intent of an effect and get its key, before acting',
@@ -114,7 +126,7 @@ export const ACTIONS = {
       ifUnknown: z.enum(['ask', 'resend']).optional().describe('What a second claim of an unconfirmed effect does'),
     },
     '--name announce',
-    true,
+    'work',
   ),
   confirm: action(
     'Record that a claimed effect happened',
@@ -125,7 +137,7 @@ export const ACTIONS = {
       result,
     },
     '--name announce',
-    true,
+    'work',
   ),
 } as const;
 

@@ -13,6 +13,7 @@ const MARKS = { pending: '[ ]', in_progress: '[>]', completed: '[x]' } as const;
 function sentence(record: JournalRecord): string | undefined {
   switch (record.t) {
     case 'created':
+      if (record.by) return `${record.by} started it, as ${record.type}: ${clip(record.goal, 200)}`;
       return `Made as ${record.type}${record.schedule ? ` by the schedule ${record.schedule}` : record.parent ? ` by task ${record.parent}` : ''}: ${clip(record.goal, 200)}`;
     case 'forked':
       return `Forked from ${record.from} at "${record.at}". The entries before this are copied from there`;
@@ -109,6 +110,7 @@ export function historyOf({ at, records }: Commit): HistoryEntry[] {
     const text = sentence(record);
     if (text === undefined) return [];
     const entry: HistoryEntry = { at, kind: record.t, step: 'step' in record ? record.step : undefined, text };
+    if (record.t === 'created') entry.by = record.by;
     if (record.t === 'checked') entry.restart = record.restart;
     return record.t === 'action' ? { ...entry, action: record.action, by: record.by, note: record.note } : entry;
   });

@@ -112,7 +112,7 @@ export function checkOptions(options: SandboxOptions): void {
 export function checkOpenings({ network, mounts = [] }: SandboxOptions, { needsToken }: Surroundings): void {
   if (network && !needsToken) {
     throw new Fatal(
-      "sandbox.network would let the model's commands reach this daemon's API, which has no token. Start the daemon with STEPLEDGER_TOKEN set.",
+      "sandbox.network would let the model's commands reach this daemon's API, which has no token. Start the daemon with STEPLEDGER_TOKEN set, or add users to its config.",
     );
   }
   const missing = mounts.find((path) => !existsSync(path));

@@ -1,0 +1,19 @@
+// A task as one caller sees it: with only the actions that they may take.
+import { type Actor, may } from '../../base/roles.ts';
+import { ACTIONS, type ActionName } from './action-table.ts';
+import type { OfferedAction, TaskView } from './schema.ts';
+
+export const mayAct = (actor: Actor, action: string): boolean =>
+  may(actor, ACTIONS[action as ActionName]?.needs ?? 'admin');
+
+function isFor(actor: Actor, { blocked, waiting }: TaskView, { action, body }: OfferedAction): boolean {
+  if (!mayAct(actor, action)) return false;
+  if (action !== 'complete' || actor.role !== 'worker') return true;
+  const isOwn = waiting.some(({ on, step }) => on === 'worker' && step === body.step);
+  return isOwn && !blocked.some(({ step }) => step === body.step);
+}
+
+export const seenBy = (actor: Actor, view: TaskView): TaskView => ({
+  ...view,
+  actions: view.actions.filter((offered) => isFor(actor, view, offered)),
+});
