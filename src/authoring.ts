@@ -10,6 +10,7 @@ export { type Connection, connect } from './connect.ts';
 export { type Daemon, type DaemonOptions, type StartOptions, TaskEnded, type TaskHandle } from './daemon/daemon-api.ts';
 export type { Channel, Channels, Message } from './steps/define/channel-port.ts';
 export type {
+  AskOptions,
   EffectOptions,
   ExecOptions,
   ExecResult,

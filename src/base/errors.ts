@@ -88,6 +88,16 @@ export interface FieldError {
   message: string;
 }
 
+export interface RefusalDetails {
+  errors?: FieldError[];
+  /** Those that do fit. */
+  actions?: string[];
+  /** The question had been settled, so. */
+  answered?: { by?: string; at: string; value?: unknown };
+  /** The question or its files are no longer what the digest was made of. */
+  changed?: boolean;
+}
+
 /** A request that was turned down and changed nothing. The message names the cause; `remedy`, what to do now. */
 export class Refusal extends Error {
   override readonly name = 'Refusal';
@@ -97,8 +107,7 @@ export class Refusal extends Error {
     readonly status: number,
     message: string,
     readonly remedy: string,
-    /** `actions` names those that do fit. */
-    readonly details: { errors?: FieldError[]; actions?: string[] } = {},
+    readonly details: RefusalDetails = {},
   ) {
     super(message);
   }

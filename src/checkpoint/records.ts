@@ -106,7 +106,8 @@ export const recordSchema = z.discriminatedUnion('t', [
   kind('lifted', {}),
   kind('phase', { phase: phaseSchema, from: maybeText, result: jsonSchema.optional() }),
   kind('health', { health: healthSchema }),
-  kind('action', { action: text, step: maybeText, by: maybeText, note: maybeText, request: maybeText }),
+  /** `override`: it finished a step in place of an answer to its question. */
+  kind('action', { action: text, step: maybeText, by: maybeText, note: maybeText, request: maybeText, override: flag }),
   kind('control', { to: z.enum(['paused', 'running', 'cancelled']), undo: flag }),
   /** Precedes the first record of this format in a task that was made in an older one, so that older releases stop. */
   kind('format', { format: z.number() }),
@@ -118,7 +119,7 @@ export const recordSchema = z.discriminatedUnion('t', [
   kind('checked', { steps: z.number(), restart: flag }),
   kind('told', { key: text }),
   kind('event', { name: text, result: jsonSchema }),
-  kind('added', { steps: z.array(text), before: maybeText }),
+  kind('added', { steps: z.array(text), before: maybeText, instructions: z.array(z.tuple([text, text])).optional() }),
 
   /** The step waits for room in a shared limit, or with no `limit`, no longer does. It has none before `until`. */
   kind('limited', { ...step, limit: maybeText, until: z.number().optional() }),
@@ -209,6 +210,8 @@ export const recordSchema = z.discriminatedUnion('t', [
     /** What a child that did not finish had shown. */
     details: z.record(z.string(), jsonSchema).optional(),
     why: maybeText,
+    /** The hash of the file that the question showed, when it was answered. */
+    shown: maybeText,
   }),
   kind('blocked', {
     ...step,
@@ -225,7 +228,19 @@ export const recordSchema = z.discriminatedUnion('t', [
     accepts: jsonSchema.optional(),
     /** The hash of the new payload, or of the edited file. */
     found: maybeText,
+    only: z.array(text).optional(),
+    quorum: z.number().optional(),
+    /** What an answer is bound to, and one hash of those files when it was asked. */
+    files: z.array(text).optional(),
+    seen: maybeText,
+    /** The file that the question shows, and where in `what` an excerpt of it begins. */
+    file: maybeText,
+    fileAt: z.number().optional(),
   }),
+  /** A user said true to a question that has a quorum. */
+  kind('voted', { ...step, id: text, by: text }),
+  /** The question's files have changed, so its votes are void. */
+  kind('revised', { ...step, id: text, seen: text }),
   kind('unblocked', { id: text }),
 
   kind('progress', { ...step, note: maybeText }),

@@ -43,7 +43,12 @@ export interface EffectState {
   copied?: boolean;
 }
 
-export type Block = RecordOf<'blocked'> & { since: string };
+export type Block = RecordOf<'blocked'> & {
+  since: string;
+  votes?: { by: string; at: string }[];
+  /** How often its files were found to have changed. */
+  revisions?: number;
+};
 
 export type Wait = RecordOf<'wait'> & {
   since: string;
@@ -57,6 +62,7 @@ export type Wait = RecordOf<'wait'> & {
     acted?: boolean;
     details?: Record<string, Json>;
     event?: boolean;
+    shown?: string;
     order: number;
   };
 };
@@ -161,7 +167,7 @@ export interface Ending {
 
 /** A question that is settled. With no `by`, nobody signed the answer; with `why`, nobody gave it. */
 type Answered = Pick<RecordOf<'ended'>, 'step' | 'name' | 'result' | 'why'> &
-  Pick<RecordOf<'action'>, 'by' | 'note'> & { what: string; at: string };
+  Pick<RecordOf<'action'>, 'by' | 'note'> & { what: string; at: string; block?: string; votes?: string[] };
 
 export interface TaskState {
   created: RecordOf<'created'>;

@@ -3,6 +3,7 @@
 import { formatDuration } from '../base/duration.ts';
 import { clipMiddle } from '../base/text.ts';
 import type { DoneEntry, Ledger, Summary } from '../checkpoint/ledger/schema.ts';
+import { tallyText } from '../checkpoint/ledger/votes.ts';
 import type { LogLine } from '../checkpoint/logs.ts';
 import type { Evidence, Health, Phase } from '../checkpoint/records.ts';
 import type { TaskView } from '../steps/views/schema.ts';
@@ -14,7 +15,7 @@ import { type Colour, type Line, type Piece, tint } from './terminal.ts';
 /** A row as a command shows it. Only a command can see that no daemon is there to run a task. */
 export type Row = Omit<Summary, 'health'> & { health: Health | 'orphaned'; holder?: string };
 /** A whole task. With no daemon there is only its ledger. */
-export type Shown = Row & Pick<Ledger, 'done' | 'pending'> & Partial<Omit<TaskView, keyof Ledger>>;
+export type Shown = Row & Pick<Ledger, 'done' | 'pending' | 'instructions'> & Partial<Omit<TaskView, keyof Ledger>>;
 
 const COLOURS: Record<Phase, Colour | undefined> = {
   queued: undefined,
@@ -66,6 +67,7 @@ export function needs(task: Row, place: Place, now: number): Line[] {
       tint('yellow', `${entry.step} is blocked (${entry.reason}, ${entry.id})`),
       `: waits for ${entry.who} until ${moment(entry.until, now)}`,
     ],
+    ...[tallyText(entry) ?? []].flat(),
     ...quoted(entry.what),
     command(place, entry.how),
   ]);
@@ -149,6 +151,9 @@ export function describeTask(task: Shown, place: Place, now: number, log: LogLin
       ...table(facts.flatMap(([name, value]) => (value ? [[tint('dim', name), value]] : []))),
     ],
     [...ending(task), ...needs(task, place, now), ...waits(task, now)],
+    (task.instructions ?? []).flatMap(({ step, instructions }) =>
+      step === task.next ? [`Instructions for ${step}`, ...quoted(instructions)] : [],
+    ),
     log.length > 0
       ? ['Last lines', ...log.map((line) => logLine(line)), command(place, `stepledger logs ${task.id}`)]
       : [],

@@ -25,6 +25,7 @@ import { Visits } from './held/visits.ts';
 import { Watchdog } from './held/watchdog.ts';
 import { Limits } from './limits/limits.ts';
 import { otherTasksIn } from './other-tasks.ts';
+import { Questions } from './questions.ts';
 import { Reads } from './reads.ts';
 import { Requests } from './requests.ts';
 import { Routing } from './routing.ts';
@@ -79,7 +80,8 @@ export function openEngine(options: EngineOptions): Engine {
   const watchdog = new Watchdog({ ...common, onNotice });
   const scheduler: Scheduler = new Scheduler({ ...common, placement, visits, watchdog, family });
   const requests = new Requests(store, visits, () => stopped);
-  const reads = new Reads({ ...common, placement, visits });
+  const questions = new Questions(store, pool, disk);
+  const reads = new Reads({ ...common, placement, visits, questions });
   const logs = new TaskLogs(store, log);
   const waits = new Waits(reads);
   const creation = new Creation(store, clock, pool, () => placement.ticket());
@@ -97,7 +99,8 @@ export function openEngine(options: EngineOptions): Engine {
     createChild: (request, origin) => creation.create(request, origin).then(() => scheduler.kick()),
     send: (id, request) => requests.send(id, request).then(() => {}),
     output: (id, entry) => logs.add(id, entry),
-    notify: async (notice) => void (await onNotice?.(notice)),
+    notify: async ({ block, ...notice }) =>
+      onNotice?.({ ...notice, ...(block && { block: questions.current(notice.task, block) }) }),
     attempted: (type, outcome, seconds) => observer?.attempted(type, outcome, seconds),
   };
   pool.listener = {
@@ -168,6 +171,7 @@ export function openEngine(options: EngineOptions): Engine {
     history: (id, page) => reads.history(id, page),
     logs: (id, query) => logs.read(id, query),
     written: (id) => reads.written(id),
+    question: (id, block) => questions.whole(id, block),
     audit: (id) => reads.audit(id),
     watch: (listener) => waits.watch(listener),
     async act(id, action, given, actor = OWNER, request = randomUUID()) {
@@ -184,7 +188,9 @@ export function openEngine(options: EngineOptions): Engine {
       if (!parsed.success)
         throw invalid(parsed.error.issues, `${action} takes: ${Object.keys(schema.shape).join(', ')}.`);
       const body = { ...parsed.data, by: signatureOf(actor) ?? parsed.data.by } as Json;
-      return (await requests.send(id, { kind: 'action', action, body, id: request, actor })) as TaskView;
+      return questions.inView(
+        (await requests.send(id, { kind: 'action', action, body, id: request, actor })) as TaskView,
+      );
     },
     async remove(id) {
       const forgetKey = await creation.forgetter(id);

@@ -19,6 +19,7 @@ import { damagedView, viewOf } from '../steps/views/task-view.ts';
 import type { Holdings } from './held/holdings.ts';
 import type { Placement } from './held/placement.ts';
 import type { Visits } from './held/visits.ts';
+import type { Questions } from './questions.ts';
 import { damagedRefusal, noSuchTask, undamaged } from './requests.ts';
 import type { Routing } from './routing.ts';
 import { feed } from './runners/feed.ts';
@@ -32,6 +33,7 @@ interface Parts {
   holdings: Holdings;
   placement: Placement;
   visits: Visits;
+  questions: Questions;
   routing: Routing | undefined;
 }
 
@@ -52,7 +54,7 @@ export class Reads {
     try {
       const shown = (await this.parts.visits.peek(id, 'view'))?.view;
       const head = await this.head(id);
-      return this.#withNotes(shown ?? (await this.#storedView(id, head)), head);
+      return this.#withNotes(this.parts.questions.inView(shown ?? (await this.#storedView(id, head))), head);
     } catch (error) {
       if (!(error instanceof Damaged)) throw error;
       const head = await this.head(id);

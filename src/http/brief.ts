@@ -2,6 +2,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { clipMiddle } from '../base/text.ts';
 import type { BlockedEntry, DoneEntry } from '../checkpoint/ledger/schema.ts';
+import { tallyText } from '../checkpoint/ledger/votes.ts';
 import type { LogLine } from '../checkpoint/logs.ts';
 import type { Evidence, Json } from '../checkpoint/records.ts';
 import type { OfferedAction, TaskView } from '../steps/views/schema.ts';
@@ -61,20 +62,32 @@ function doneText({ step, at, summary, evidence, moreEvidence = 0, how, undone, 
     .join('. ');
 }
 
-function blockText({ id, step, reason, who, what, since, until, how, schema }: BlockedEntry): string {
+function blockText(entry: BlockedEntry): string {
+  const { id, step, reason, who, what, since, until, how, schema } = entry;
+  const tally = tallyText(entry);
   const { $schema: _dialect, ...shape } = (schema ?? {}) as Record<string, Json>;
   const facts = bullets([
     `What: ${plain(what, 1000)}`,
     `Who: ${plain(who)}`,
+    tally && plain(tally, 1000),
     `Until: ${until} (since ${since})`,
     Object.keys(shape).length > 0 && `The answer must fit ${json(shape, 600)}`,
   ]);
   return `### ${id}: ${reason}, at ${code(step)}\n\n${facts}\n\n${fenced('sh', [how])}`;
 }
 
-function questionText({ step, what, answer, by, note, why, at }: NonNullable<TaskView['questions']>[number]): string {
+function questionText({
+  step,
+  what,
+  answer,
+  by,
+  votes,
+  note,
+  why,
+  at,
+}: NonNullable<TaskView['questions']>[number]): string {
   const given = answer === undefined ? 'a long one' : json(answer);
-  const source = why ? plain(why) : by ? `by ${plain(by)}` : 'unsigned';
+  const source = why ? plain(why) : by ? `by ${plain((answer === true && votes?.join(', ')) || by)}` : 'unsigned';
   return `At ${code(step)}: ${plain(what)} Answer: ${given}, ${source}, ${at}${note ? `. Note: ${plain(note)}` : ''}`;
 }
 
@@ -123,6 +136,17 @@ function commands({ id, actions }: TaskView): string {
   return bullets([...offered, `See who did what, and why: \`stepledger history ${id}\``]);
 }
 
+/** The next step's are whole, and keep their lines. */
+function instructionsOf({ instructions: all = [], next }: TaskView): string[] {
+  const own = all.find(({ step }) => step === next);
+  const text = own && stripVTControlCharacters(own.instructions).replace(/[^\P{Cc}\n\t]/gu, '');
+  const later = all.filter((each) => each !== own);
+  return [
+    ...(own && text ? [`For ${code(own.step)}, which is next:`, fenced('text', [text])] : []),
+    bullets(later.map(({ step, instructions }) => `Later, ${code(step)}: ${plain(instructions)}`)),
+  ];
+}
+
 export function briefOf(task: TaskView, lines: LogLine[] = []): string {
   const { blocked, waiting, counts, plan = [], questions = [] } = task;
   const done = task.done.slice(-SHOWN.done);
@@ -130,6 +154,7 @@ export function briefOf(task: TaskView, lines: LogLine[] = []): string {
     `# Task ${task.id} (${task.type})`,
     standing(task),
     ...section('Blocked', ...blocked.slice(0, SHOWN.blocked).map(blockText), ...more(blocked.length - SHOWN.blocked)),
+    ...section('Instructions', ...instructionsOf(task)),
     ...section(
       'Waiting',
       bullets([

@@ -2,6 +2,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { durationSchema, parseDuration } from '../base/duration.ts';
 import type { Log } from '../base/log.ts';
+import { openBlockSchema } from '../checkpoint/ledger/schema.ts';
 import { lastLinesQuery } from '../checkpoint/logs.ts';
 import { forkSchema, type NewTask, newTaskSchema, tagSchema } from '../checkpoint/new-task.ts';
 import { healthSchema, idSchema, phaseSchema } from '../checkpoint/records.ts';
@@ -184,6 +185,16 @@ export function taskRoutes(engine: Tasks, closing: AbortSignal, log: Log): Route
       }),
       answers: { 200: { description: 'A page of the history', json: historyPageSchema } },
       handle: ({ params, query }) => engine.history(params.id, query),
+    }),
+    route({
+      method: 'GET',
+      path: '/tasks/:id/questions/:block',
+      name: 'getQuestion',
+      needs: 'read',
+      summary: 'Read an open question whole, as it stands, with the digest of that text',
+      params: taskParams.extend({ block: z.string().max(20).describe('The id of an entry in `blocked`') }),
+      answers: { 200: { description: 'The question', json: openBlockSchema } },
+      handle: ({ params }) => engine.question(params.id, params.block),
     }),
     route({
       method: 'GET',

@@ -1,7 +1,7 @@
 // The daemon's tasks, as the routes are handed them.
 
 import type { Actor } from '../base/roles.ts';
-import type { Summary } from '../checkpoint/ledger/schema.ts';
+import type { OpenBlock, Summary } from '../checkpoint/ledger/schema.ts';
 import type { LogPage, LogQuery } from '../checkpoint/logs.ts';
 import type { NewTask } from '../checkpoint/new-task.ts';
 import type { TaskQuery } from '../checkpoint/store/store.ts';
@@ -46,6 +46,8 @@ export interface Tasks {
    * A `request` id that is among the task's last 50 actions is not acted on again.
    */
   act(id: string, action: ActionName, body: unknown, actor?: Actor, request?: string): Promise<TaskView>;
+  /** An open question, with its whole text as it stands. */
+  question(id: string, block: string): Promise<OpenBlock>;
   /** Deletes a finished or damaged task. */
   remove(id: string): Promise<void>;
   /** Which finished steps no longer hold. It changes nothing. */

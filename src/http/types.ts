@@ -7,6 +7,7 @@ import { logLineSchema } from '../checkpoint/logs.ts';
 import { scheduleViewSchema } from '../schedules/schema.ts';
 import { historyEntrySchema, stepViewSchema, typeViewSchema } from '../steps/views/schema.ts';
 
+export type { OpenBlock } from '../checkpoint/ledger/schema.ts';
 export type { NewTask } from '../checkpoint/new-task.ts';
 export type { SchedulePreview, ScheduleView } from '../schedules/schema.ts';
 export type { HistoryEntry, OfferedAction, StepView, TaskView, TypeView } from '../steps/views/schema.ts';
@@ -22,6 +23,11 @@ export const problemSchema = z.object({
   remedy: z.string().describe('What to do now'),
   errors: z.array(z.object({ field: z.string(), message: z.string() })).optional(),
   actions: z.array(z.string()).optional().describe('The actions that do fit the task now'),
+  answered: z
+    .object({ by: z.string().optional(), at: z.string(), value: z.unknown().optional() })
+    .optional()
+    .describe('How the question had been settled'),
+  changed: z.boolean().optional().describe('The question or its files have changed since `digest` was given'),
 });
 
 const taskRowSchema = summarySchema.extend({ holder: z.string().optional() });

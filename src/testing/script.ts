@@ -8,7 +8,7 @@ import type { OutsideWorld } from './outside-world.ts';
 export type Reply = Json | ((block: BlockedEntry) => Json | undefined | Promise<Json | undefined>);
 
 export interface Script {
-  /** By the question's name, or else its step's. */
+  /** By the question's name, or else its step's. With `only` or `quorum`, each user who is awaited gives it in turn. */
   answers?: Record<string, Reply>;
   /** By the event's name. Each is sent whenever a step waits for it. */
   events?: Record<string, Reply>;
@@ -16,7 +16,11 @@ export interface Script {
   cancelAt?: string;
 }
 
-export type Move = { action: ActionName; body: Record<string, unknown> };
+export type Move = { action: ActionName; body: Record<string, unknown>; user?: string };
+
+/** The next of those who are awaited, or for a quorum that names nobody, a user who has not voted yet. */
+const voterFor = ({ awaited, quorum, votes = [] }: BlockedEntry): string | undefined =>
+  awaited?.[0] ?? (quorum === undefined ? undefined : `user ${votes.length + 1}`);
 
 export class ScriptPlayer {
   /** A crash may lose an answer, and a function that counts its calls must not be asked twice for it. */
@@ -39,7 +43,9 @@ export class ScriptPlayer {
       return { action: 'cancel', body: {} };
     if (block.reason === 'question') {
       const value = await this.#reply(task, block, answers, [block.name, block.step]);
-      return value === undefined ? undefined : { action: 'answer', body: { block: block.id, value } };
+      return value === undefined
+        ? undefined
+        : { action: 'answer', body: { block: block.id, value }, user: voterFor(block) };
     }
     for (const name of block.reason === 'event' ? (block.events ?? [block.name]) : []) {
       const value = await this.#reply(task, { ...block, name }, events, [name]);
@@ -49,7 +55,7 @@ export class ScriptPlayer {
   }
 
   async #reply(task: string, block: BlockedEntry, replies: Record<string, Reply> = {}, names: (string | undefined)[]) {
-    const asked = JSON.stringify([task, block.id, block.step, block.name, block.what]);
+    const asked = JSON.stringify([task, block.id, block.step, block.name, block.what, block.votes?.length]);
     if (this.#given.has(asked)) return this.#given.get(asked);
     const name = names.find((each) => each !== undefined && Object.hasOwn(replies, each));
     const reply = name === undefined ? undefined : replies[name];

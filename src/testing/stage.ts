@@ -195,7 +195,7 @@ export class Stage {
       for (const block of task.blocked) {
         const move = await this.#player.moveFor(task.id, block);
         if (!move) continue;
-        await engine.act(task.id, move.action, { ...move.body, by: 'script' });
+        await engine.act(task.id, move.action, { ...move.body, by: 'script' }, { role: 'admin', user: move.user });
         return true;
       }
     }

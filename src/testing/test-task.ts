@@ -1,4 +1,5 @@
 // A task in a temporary home, under a test's control.
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, sep } from 'node:path';
@@ -79,10 +80,16 @@ export class TestTask<Result = unknown> {
     return this.#outcome(await this.#open().finish());
   }
 
-  /** Any action of the HTTP API, once the task has settled. It then settles again. */
-  async act<Name extends ActionName>(action: Name, body?: ActionBody<Name>): Promise<Outcome<Result>> {
+  /** Any action of the HTTP API, once the task has settled. It then settles again. `user` is who acts, for `only` and `quorum`. */
+  async act<Name extends ActionName>(
+    action: Name,
+    body?: ActionBody<Name>,
+    { user }: { user?: string } = {},
+  ): Promise<Outcome<Result>> {
     await this.#open().settle();
-    await this.#ask((engine, id) => engine.act(id, action, body ?? {}));
+    // A vote that a crash has let through would be refused when it is repeated, but for this.
+    const request = randomUUID();
+    await this.#ask((engine, id) => engine.act(id, action, body ?? {}, { role: 'admin', user }, request));
     return this.settle();
   }
 

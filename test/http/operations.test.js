@@ -26,7 +26,14 @@ test('OpenAPI has every route, no dangling reference, and schemas that real repl
     'get /schedule-preview',
     ...['post /bulk/{action}', 'post /schedules/{name}/run', 'put /tasks/{id}/files/{path}'],
     ...['get /materials', 'get /materials/{path}', 'put /materials/{path}', 'delete /materials/{path}'],
-    ...['post /tasks', 'delete /tasks/{id}', 'post /mcp', 'get /whoami', 'post /reload'],
+    ...[
+      'post /tasks',
+      'delete /tasks/{id}',
+      'post /mcp',
+      'get /whoami',
+      'get /tasks/{id}/questions/{block}',
+      'post /reload',
+    ],
   ];
   expect(routes.sort()).toEqual(expected.sort());
   const references = [...text.matchAll(/"\$ref":"([^"]+)"/g)].map(([, target]) => target);

@@ -2,7 +2,8 @@
 
 import type { RecordOf } from '../records.ts';
 import type { Reads } from '../task-state.ts';
-import { blockOn, type StepState, stopsStep, type TaskState } from '../task-state.ts';
+import { type StepState, stopsStep, type TaskState } from '../task-state.ts';
+import { noteAnswer } from './answers.ts';
 import { takeEvent } from './events.ts';
 import { groupFor, noteChild, passToItem, takeOver } from './items.ts';
 import { abandonChild, effectOf, fileOf, removeBlock, settleEffect, stepOf, wake, withdrawWait } from './step.ts';
@@ -17,15 +18,6 @@ function readsOf(step: StepState, { read, readOn }: RecordOf<'intent' | 'wait'>)
   for (const entry of read) list.push(entry);
   step.reads = list;
   return { list, count: list.length };
-}
-
-const ANSWERS_KEPT = 50;
-
-/** An answer comes right after the record of the action that gave it. */
-function noteAnswer(state: TaskState, step: StepState, { name, result, why }: RecordOf<'ended'>, at: string): void {
-  const { by, note } = (why === undefined && state.actions.at(-1)) || {};
-  const answered = { step: step.id, name, what: blockOn(step, name)?.what ?? name, result, why, by, note, at };
-  state.answered = [...(state.answered ?? []).slice(1 - ANSWERS_KEPT), answered];
 }
 
 export function applyToCalls(state: TaskState, step: StepState, record: CallRecord, at: string): void {
@@ -127,6 +119,7 @@ export function applyToCalls(state: TaskState, step: StepState, record: CallReco
         acted: record.acted,
         details: record.details,
         event: record.event,
+        shown: record.shown,
         order: state.count,
       };
       if (wait.on === 'child' && !record.failed) {

@@ -166,6 +166,16 @@ export function apply(state: TaskState, record: JournalRecord, at: string): void
       if (block) removeBlock(state, block);
       break;
     }
+    case 'voted': {
+      const block = state.blocks.get(record.id);
+      if (block) block.votes = [...(block.votes ?? []), { by: record.by, at }];
+      break;
+    }
+    case 'revised': {
+      const block = state.blocks.get(record.id);
+      if (block) Object.assign(block, { seen: record.seen, votes: [], revisions: (block.revisions ?? 0) + 1 });
+      break;
+    }
     case 'progress':
       state.progress = record.note === undefined ? undefined : { step: record.step, note: record.note };
       break;

@@ -2,6 +2,7 @@
 
 import type { RecordOf } from '../records.ts';
 import type { StepState, TaskState } from '../task-state.ts';
+import { noteOverride } from './answers.ts';
 import { putBack } from './events.ts';
 import {
   abandonChildren,
@@ -50,6 +51,7 @@ export function applyToStatus(state: TaskState, step: StepState, record: StatusR
       state.stale.delete(step.id);
       setStatus(state, step, 'done');
       if (how === 'tolerated') setTolerated(state, step, true);
+      else if (how) noteOverride(state, step, record, at);
       withdrawBlocks(state, step);
       withdrawOpenWaits(state, step);
       if (step.children) abandonChildren(state, step);

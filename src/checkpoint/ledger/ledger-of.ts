@@ -16,11 +16,12 @@ import {
 } from '../task-state.ts';
 import { howToEnd } from './commands.ts';
 import type { BlockedEntry, DoneEntry, Ledger, WaitingEntry } from './schema.ts';
+import { tallyOf } from './votes.ts';
 
 export const SHOWN = 100;
 const EVIDENCE_SHOWN = 10;
 const TOLERATED_SHOWN = 10;
-const WHAT_SHOWN = 20_000;
+export const WHAT_SHOWN = 20_000;
 
 export interface Pending {
   /** The first few, in order. */
@@ -28,6 +29,7 @@ export interface Pending {
   count: number;
   /** The step that an outside worker is expected to be on. */
   worker?: string;
+  instructions?: Ledger['instructions'];
 }
 
 /** Without what only the engine needs. */
@@ -55,7 +57,7 @@ export function doneEntry(state: TaskState, step: StepState & { outcome: Outcome
   return entry;
 }
 
-function blockedEntry(id: string, block: Block): BlockedEntry {
+export function blockedEntry(id: string, block: Block): BlockedEntry {
   const { step, reason, name, events, who, since, schema } = block;
   const what = clip(block.what, WHAT_SHOWN);
   return {
@@ -70,6 +72,7 @@ function blockedEntry(id: string, block: Block): BlockedEntry {
     until: iso(block.until),
     how: howToEnd(id, block),
     schema,
+    ...tallyOf(block),
   };
 }
 
@@ -158,6 +161,7 @@ export function ledgerOf(state: TaskState, steps: Pending): Ledger {
     blocked: shownBlocks(state).map((block) => blockedEntry(id, block)),
     waiting: waitingOf(state, steps),
     next: pending[0] ?? null,
+    instructions: steps.instructions?.length ? steps.instructions : undefined,
     counts: {
       done: state.doneCount,
       pending: steps.count + planned.length,
@@ -191,5 +195,6 @@ export function pendingSince(state: TaskState, earlier: Ledger | undefined): Pen
   const named = since === 0 ? listed : [...new Set([...open, ...listed])].slice(0, SHOWN);
   const first = named.filter((id) => state.steps.get(id)?.status !== 'done');
   const worker = earlier.waiting.find(({ on }) => on === 'worker')?.step;
-  return { first, count: Math.max(first.length, steps - since), worker };
+  const instructions = earlier.instructions?.filter(({ step }) => first.includes(step));
+  return { first, count: Math.max(first.length, steps - since), worker, instructions };
 }

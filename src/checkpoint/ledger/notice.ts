@@ -1,4 +1,4 @@
-import type { BlockedEntry, Summary } from './schema.ts';
+import type { OpenBlock, Summary } from './schema.ts';
 
 /** A change that a person should hear of. */
 export interface Notice {
@@ -6,7 +6,9 @@ export interface Notice {
   key: string;
   kind: 'blocked' | 'stalled' | 'overdue' | 'failed';
   task: Summary;
-  block?: BlockedEntry;
+  block?: OpenBlock;
+  /** The question has been told of before, and its files have changed since. */
+  revised?: boolean;
   /** The command that moves the task on. */
   how: string;
 }

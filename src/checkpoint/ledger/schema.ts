@@ -29,6 +29,24 @@ const blockedEntrySchema = z.object({
   how: z.string(),
   /** The JSON Schema that an answer must fit. */
   schema: jsonSchema.optional(),
+  /** The users who may answer, and how many must say true. */
+  only: z.array(z.string()).optional(),
+  quorum: z.number().optional(),
+  /** Those who have said true, and those of `only` who have not. */
+  votes: z.array(z.object({ by: z.string(), at: z.string() })).optional(),
+  awaited: z.array(z.string()).optional(),
+});
+
+/** An entry of `blocked` as the API has it. A question's says what an answer is bound to. */
+export const openBlockSchema = blockedEntrySchema.extend({
+  /** Of the question and its `files`, as they stand. An answer that has another is refused. */
+  digest: z.string().optional(),
+  files: z.array(z.string()).optional(),
+  /** The file that it shows. From `fileAt` on, `what` is that file's text as it stands. */
+  file: z.string().optional(),
+  fileAt: z.number().optional(),
+  /** `what` is not whole. */
+  cut: z.boolean().optional(),
 });
 
 /** A step that goes on by itself. */
@@ -53,6 +71,8 @@ export const ledgerSchema = z.object({
   blocked: z.array(blockedEntrySchema),
   waiting: z.array(waitingEntrySchema),
   next: z.string().nullable(),
+  /** For a worker: those of the next ten steps that have any. */
+  instructions: z.array(z.object({ step: z.string(), instructions: z.string() })).optional(),
   counts: z.object({ done: z.number(), pending: z.number(), tolerated: z.number().optional() }),
   /** The first few items whose failure was tolerated. */
   tolerated: z.array(z.object({ step: z.string(), message: z.string() })).optional(),
@@ -75,7 +95,7 @@ export const ledgerSchema = z.object({
 });
 
 /** A row of a list. */
-export const summarySchema = ledgerSchema.omit({ done: true, pending: true });
+export const summarySchema = ledgerSchema.omit({ done: true, pending: true, instructions: true });
 
 /** What lets a scheduler find the task without reading its journal. */
 export const cueSchema = z.object({
@@ -91,11 +111,17 @@ export const cueSchema = z.object({
 
 export type DoneEntry = z.infer<typeof doneEntrySchema>;
 export type BlockedEntry = z.infer<typeof blockedEntrySchema>;
+export type OpenBlock = z.infer<typeof openBlockSchema>;
 export type WaitingEntry = z.infer<typeof waitingEntrySchema>;
 export type Ledger = z.infer<typeof ledgerSchema>;
 export type Summary = z.infer<typeof summarySchema>;
 export type Cue = z.infer<typeof cueSchema>;
 
-export function summaryOf({ done: _done, pending: _pending, ...summary }: Ledger): Summary {
+export function summaryOf({
+  done: _done,
+  pending: _pending,
+  instructions: _instructions,
+  ...summary
+}: Ledger): Summary {
   return summary;
 }

@@ -50,6 +50,8 @@ async function perform(
   else {
     const next = task.next && task.phase !== 'cancelled' ? `, next ${task.next}` : '';
     terminal.print([`Recorded ${action}. ${task.id}: `, standing(task), `, ${fraction(task)} done${next}`]);
+    const { step, summary } = task.done.findLast((entry) => entry.how && entry.step === fields.step) ?? {};
+    if (summary) terminal.print(`${step}: ${summary}`);
     if (task.effect) terminal.print(`Effect ${task.effect.name}: ${task.effect.status}, key ${task.effect.key}`);
     terminal.print(...needs(task, place, now), ...waits(task, now));
   }

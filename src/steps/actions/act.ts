@@ -61,7 +61,8 @@ async function act(
   if (judge) confine();
   const change = judge ? judge() : (judged as Change);
   const { by, note } = body as ActionBody<'pause'>;
-  if (!change.silent) task.record({ t: 'action', action, step: change.step, by, note, request: id });
+  if (!change.silent)
+    task.record({ t: 'action', action, step: change.step, by, note, request: id, override: change.override });
   if (task.life === 'dormant' && REOPENING.has(action)) {
     task.life = 'idle';
     meetCode(task, task.agenda);

@@ -1,12 +1,16 @@
 // Answering a question. Its real schema lives only while its step runs, so the stored ones judge what they can.
 import { z } from 'zod';
 import { until } from '../../base/clock.ts';
-import { invalid } from '../../base/errors.ts';
+import { invalid, Refusal } from '../../base/errors.ts';
+import type { Actor } from '../../base/roles.ts';
+import { hasVoted, tallyOf, tallyText } from '../../checkpoint/ledger/votes.ts';
 import type { Json } from '../../checkpoint/records.ts';
 import type { DoubtfulAnswer } from '../calls/host.ts';
+import { markOf, seenIn } from '../evidence/question-files.ts';
 import type { HeldTask } from '../run/held-task.ts';
 import type { ActionBody } from '../views/action-table.ts';
 import type { Change } from './change.ts';
+import { mustBeAsked, mustBeAsSeen, mustBeUnanswered, revise } from './question.ts';
 import { blockOf } from './refusals.ts';
 
 /** How long the reply waits for the step to come to its question. After that, a refusal shows as a new question. */
@@ -22,14 +26,30 @@ function issuesOf(schema: Json | undefined, value: Json): DoubtfulAnswer['issues
   }
 }
 
-export function answer(task: HeldTask, body: ActionBody<'answer'>): Change {
+export function answer(task: HeldTask, body: ActionBody<'answer'>, actor: Actor): Change {
+  mustBeUnanswered(task, body);
   const block = blockOf(task, 'answer', ['question'], body);
-  const { id, step, name = '', schema, accepts = schema } = block;
+  const { id, step, name = '', schema, accepts = schema, quorum, file } = block;
+  mustBeAsked(task, block, actor);
+  const shown = file && markOf(task.files, file);
+  const seen = quorum === undefined ? undefined : seenIn(task.files, block.files);
+  // After those two looks, so that an edit in between is refused and not taken for what was approved.
+  if (body.digest !== undefined) mustBeAsSeen(task, [block], body.digest);
   const refuseFor = (issues: DoubtfulAnswer['issues']): void => {
     if (issues) throw invalid(issues, `Answer ${id} again, with a value that fits ${JSON.stringify(schema)}`, 'value');
   };
-  refuseFor(issuesOf(accepts, body.value));
-  const apply = (): void => task.record({ t: 'ended', step, name, result: body.value });
+  refuseFor(issuesOf(quorum === undefined ? accepts : schema, body.value));
+  const voter = quorum !== undefined && body.value === true ? actor.user : undefined;
+  if (voter !== undefined && seen === block.seen && hasVoted(block, voter))
+    throw new Refusal(409, `${voter} has already said true to ${id}`, `${tallyText(tallyOf(block))}.`);
+  const apply = (): void => {
+    if (voter !== undefined) {
+      revise(task, block, seen);
+      task.record({ t: 'voted', step, id, by: voter });
+      if ((block.votes?.length ?? 0) < (quorum ?? 0)) return;
+    }
+    task.record({ t: 'ended', step, name, result: body.value, shown });
+  };
   if (!issuesOf(schema, body.value)) return { step, check: true, apply };
 
   const doubtful: DoubtfulAnswer = { block, judged: false };

@@ -6,13 +6,16 @@ import { within } from '../../base/paths.ts';
 import type { Evidence, Json } from '../../checkpoint/records.ts';
 import { type Block, evidenceOf, type StepState } from '../../checkpoint/task-state.ts';
 import { factOf } from '../evidence/home-files.ts';
+import { pathsIn } from '../evidence/question-files.ts';
 import { evidenceNow } from '../evidence/revalidate.ts';
 import { finish, outdate, statesOf } from '../plan/invalidate.ts';
 import type { Unit } from '../plan/nodes.ts';
 import type { HeldTask } from '../run/held-task.ts';
 import { summaryOf } from '../run/step-run.ts';
 import type { ActionBody } from '../views/action-table.ts';
+import { isYesOrNo, yieldsItsAnswer } from '../views/question.ts';
 import type { Change } from './change.ts';
+import { mustBeAsSeen } from './question.ts';
 import { agendaOf, notWhile, refuse, unitOf } from './refusals.ts';
 
 const evidenceBlock = (step: StepState | undefined): Block | undefined =>
@@ -74,15 +77,28 @@ function mustBeUnfinished(task: HeldTask, action: string, unit: Unit): void {
   if (unreached) refuse(task, `"${unit.id}" is not a step that the task has come to`);
 }
 
+const questionsOf = (task: HeldTask, unit: Unit): Block[] =>
+  statesNamed(task, unit).flatMap(({ blocks = [] }) => [...blocks].filter(({ reason }) => reason === 'question'));
+
+/** An override with no result must not pass for a yes, nor count as a no unsaid. */
+function outcomeOf(task: HeldTask, unit: Unit, result: Json): string | undefined {
+  const asked = questionsOf(task, unit).filter((block) => yieldsItsAnswer(task.state, block));
+  if (asked.length === 0) return undefined;
+  if (!asked.some(isYesOrNo)) return result === null ? 'overridden with no answer, so it yields null' : 'overridden';
+  if (result === null) return 'overridden with no answer, which counts as no';
+  return result === true ? 'overridden with a yes' : result === false ? 'overridden with a no' : 'overridden';
+}
+
+/** `shown` is the file that its question showed, which a yes covers only as it is now. */
 function finishByHand(
   task: HeldTask,
   unit: Unit,
   how: 'hand' | 'skipped',
   given: Json,
-  evidence: Evidence[],
-  summary?: string,
+  { evidence = [], shown = [], summary }: { evidence?: Evidence[]; shown?: Evidence[]; summary?: string } = {},
 ): void {
   const { node } = unit;
+  const stated = [outcomeOf(task, unit, given), summary].filter((text) => text !== undefined);
   // Its effects under way stay unknown on record, and block if the step is ever run again.
   for (const { id } of statesNamed(task, unit))
     task.steps.abort(id, `a person ${how === 'hand' ? 'completed' : 'skipped'} it`, false);
@@ -95,9 +111,12 @@ function finishByHand(
     if ('gone' in piece) task.record({ t: 'touched', step: unit.id, file: piece.gone });
   }
   const described =
-    summary ??
-    (node.definition.kind === 'outside' && how === 'hand' ? summaryOf(task, node.definition, result) : undefined);
-  finish(task, agendaOf(task), unit, { result, evidence, summary: described, how });
+    stated.length > 0
+      ? stated.join('; ')
+      : node.definition.kind === 'outside' && how === 'hand'
+        ? summaryOf(task, node.definition, result)
+        : undefined;
+  finish(task, agendaOf(task), unit, { result, evidence: [...evidence, ...shown], summary: described, how });
 }
 
 export async function complete(task: HeldTask, body: ActionBody<'complete'>): Promise<() => Change> {
@@ -105,14 +124,22 @@ export async function complete(task: HeldTask, body: ActionBody<'complete'>): Pr
   const given = body.evidence && (await gather(task, body.evidence));
   const before = task.state.steps.get(body.step);
   const current = before?.status === 'done' ? await evidenceNow(before, task.files, task.now()) : [];
+  const file = body.result === true && questionsOf(task, unitOf(task, body.step)).find((each) => each.file)?.file;
+  const found = file && !pathsIn(given ?? []).includes(file) && (await task.files.hash(file));
   return () => {
     const unit = unitOf(task, body.step);
     mustBeUnfinished(task, 'complete', unit);
     const step = task.state.steps.get(unit.id);
     const block = evidenceBlock(step);
+    const questions = questionsOf(task, unit);
+    if (body.digest !== undefined) mustBeAsSeen(task, questions, body.digest);
     const apply = (): void => {
       if (!block || !step || body.result !== undefined) {
-        finishByHand(task, unit, 'hand', body.result ?? null, given ?? current, body.summary);
+        finishByHand(task, unit, 'hand', body.result ?? null, {
+          evidence: given ?? current,
+          shown: found ? [found] : [],
+          summary: body.summary,
+        });
       } else if (step.status === 'done') {
         task.record({
           t: 'accepted',
@@ -127,14 +154,20 @@ export async function complete(task: HeldTask, body: ActionBody<'complete'>): Pr
         task.record({ t: 'unblocked', id: block.id });
       }
     };
-    return { step: unit.id, check: true, apply };
+    return { step: unit.id, check: true, override: questions.length > 0 || undefined, apply };
   };
 }
 
 export function skip(task: HeldTask, body: ActionBody<'skip'>): Change {
   const unit = unitOf(task, body.step);
   mustBeUnfinished(task, 'skip', unit);
-  return { step: unit.id, check: true, apply: () => finishByHand(task, unit, 'skipped', body.result ?? null, []) };
+  const override = questionsOf(task, unit).length > 0 || undefined;
+  return {
+    step: unit.id,
+    check: true,
+    override,
+    apply: () => finishByHand(task, unit, 'skipped', body.result ?? null),
+  };
 }
 
 export async function redo(task: HeldTask, body: ActionBody<'redo'>): Promise<() => Change> {

@@ -5,6 +5,8 @@ export interface Change {
   step?: string;
   /** The task is revalidated before it goes on, and before the reply. */
   check?: boolean;
+  /** It finishes a step in place of an answer to its question. */
+  override?: boolean;
   /** It gets no line of its own in the history. */
   silent?: boolean;
   // biome-ignore lint/suspicious/noConfusingVoidType: most changes add nothing to the reply

@@ -5,6 +5,7 @@ import type { HeldTask } from '../run/held-task.ts';
 import { fireTimers } from '../run/timers.ts';
 import type { ActionBody } from '../views/action-table.ts';
 import type { Change } from './change.ts';
+import { revise } from './question.ts';
 import { agendaOf, notWhile, refuse } from './refusals.ts';
 
 export function pause(task: HeldTask): Change {
@@ -105,6 +106,7 @@ export function refresh(task: HeldTask): Change {
   return {
     check: true,
     apply() {
+      for (const block of task.state.blocks.values()) revise(task, block);
       for (const step of [...task.state.underWay]) {
         if (openWaits(step).some(({ on }) => on === 'once')) task.record({ t: 'woke', step: step.id });
       }

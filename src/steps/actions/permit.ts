@@ -1,6 +1,7 @@
 // What a worker may do to a task. Its role reaches its own steps, and nothing that is a person's to settle.
 import { Refusal } from '../../base/errors.ts';
 import { groupOf, UNDO } from '../../checkpoint/task-state.ts';
+import { nameOf, type WorkerStep } from '../define/worker-step.ts';
 import type { Agenda } from '../plan/agenda.ts';
 import { workerStep } from '../plan/pending.ts';
 import type { HeldTask } from '../run/held-task.ts';
@@ -23,14 +24,14 @@ function isDeclared({ definition, outside }: Agenda, step: string): boolean {
 export function confineWorker(
   task: HeldTask,
   action: ActionName,
-  body: { step?: string; before?: string; steps?: string[]; name?: string },
+  body: { step?: string; before?: string; steps?: WorkerStep[]; name?: string },
 ): void {
   if (action === 'refresh') return;
   const agenda = agendaOf(task);
   const { outside } = agenda;
   if (!outside) forbid(`${task.id} has no steps for a worker`);
   const id = body.step ?? body.before ?? workerStep(task.state, agenda);
-  for (const name of [...(body.steps ?? []), ...(id === undefined ? [] : [id])]) {
+  for (const name of [...(body.steps ?? []).map(nameOf), ...(id === undefined ? [] : [id])]) {
     if (isDeclared(agenda, name)) forbid(`"${name}" is not a step for a worker`);
   }
   if (id === undefined || (action !== 'complete' && action !== 'claim' && action !== 'confirm')) return;

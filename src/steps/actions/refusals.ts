@@ -8,14 +8,18 @@ import type { Unit } from '../plan/nodes.ts';
 import { pendingOf } from '../plan/pending.ts';
 import type { HeldTask } from '../run/held-task.ts';
 
-export function refuse(task: HeldTask, problem: string, status = 409): never {
+export function fittingActions(task: HeldTask): { actions: string[]; remedy: string } {
   const { actions } = task.view();
   const names = [...new Set(actions.map(({ action }) => action))];
+  return { actions: names, remedy: `What fits now: ${names.join(', ')}. For example: ${actions[0]?.command}` };
+}
+
+export function refuse(task: HeldTask, problem: string, status = 409): never {
+  const { actions, remedy } = fittingActions(task);
   const last = task.state.actions.at(-1);
   // When two people act at once, this tells the second what the first did.
   const lately = last ? ` The last action was ${last.action}${last.by ? ` by ${last.by}` : ''}, at ${last.at}.` : '';
-  const remedy = `What fits now: ${names.join(', ')}. For example: ${actions[0]?.command}`;
-  throw new Refusal(status, `${problem}.${status === 409 ? lately : ''}`, remedy, { actions: names });
+  throw new Refusal(status, `${problem}.${status === 409 ? lately : ''}`, remedy, { actions });
 }
 
 export function notWhile(task: HeldTask, action: string, fits: boolean): void {

@@ -4,6 +4,8 @@ import { clip } from '../../base/text.ts';
 import { stepOf } from '../../checkpoint/fold/step.ts';
 import { blockOn } from '../../checkpoint/task-state.ts';
 import { effectKey } from '../calls/effect.ts';
+import { instructionsIn, nameOf } from '../define/worker-step.ts';
+import { filesAbout, seenIn } from '../evidence/question-files.ts';
 import { blockUnknown, nextBlockId, openBlock } from '../plan/blocks.ts';
 import { type Node, STEP_LIMIT, TOO_MANY_STEPS } from '../plan/nodes.ts';
 import { workerStep } from '../plan/pending.ts';
@@ -45,7 +47,9 @@ export function heartbeat(task: HeldTask, body: ActionBody<'heartbeat'>): Change
   };
 }
 
-export function add(task: HeldTask, { steps, before }: ActionBody<'add'>): Change {
+export function add(task: HeldTask, { steps: given, before }: ActionBody<'add'>): Change {
+  const steps = given.map(nameOf);
+  const texts = instructionsIn(given);
   const node = listOf(task, 'add');
   if (before !== undefined) stepFor(task, 'add', before);
   const seen = new Set<string>();
@@ -55,7 +59,9 @@ export function add(task: HeldTask, { steps, before }: ActionBody<'add'>): Chang
     seen.add(name);
   }
   if ((node.items?.length ?? 0) + steps.length > STEP_LIMIT) refuse(task, TOO_MANY_STEPS, 400);
-  return { apply: () => task.record({ t: 'added', steps, before }) };
+  return {
+    apply: () => task.record({ t: 'added', steps, before, instructions: texts.length > 0 ? texts : undefined }),
+  };
 }
 
 export function block(task: HeldTask, { who, what, until, ...body }: ActionBody<'block'>): Change {
@@ -69,7 +75,8 @@ export function block(task: HeldTask, { who, what, until, ...body }: ActionBody<
       if (repeated) return;
       const name = nextBlockId(task);
       task.record({ t: 'wait', step, name, on: 'question' });
-      openBlock(task, { step, reason: 'question', name, who, what, until: at });
+      const files = filesAbout(task, agendaOf(task), listOf(task, 'block'));
+      openBlock(task, { step, reason: 'question', name, who, what, until: at, files, seen: seenIn(task.files, files) });
     },
   };
 }

@@ -1,18 +1,19 @@
 // Waiting for a person, an event or a time. A wait that has ended returns what it recorded; an open one parks the step.
 
-import type { z } from 'zod';
+import { z } from 'zod';
 import { type Duration, timeLeft } from '../../base/duration.ts';
 import { Fatal } from '../../base/errors.ts';
 import { firstQueued } from '../../checkpoint/fold/events.ts';
 import { copyOf, fingerprint, toJson } from '../../checkpoint/json.ts';
 import type { Json, RecordOf } from '../../checkpoint/records.ts';
 import { blockOn, type Wait } from '../../checkpoint/task-state.ts';
-import type { WaitOptions } from '../define/context.ts';
+import type { AskOptions, WaitOptions } from '../define/context.ts';
 import { jsonSchemaOf } from '../define/json-schema.ts';
 import { DEFAULT_WITHIN, openBlock } from '../plan/blocks.ts';
 import type { Recorder } from '../plan/recorder.ts';
 import { surelyFits } from './answer-schema.ts';
 import type { Attempt } from './attempt.ts';
+import { answerCovers, bindingOf, votersOf } from './question.ts';
 
 /** The step's wait of this name, if it is still about the same thing. */
 export function knownWait({ step }: Attempt, name: string, on: Wait['on'], subject?: string): Wait | undefined {
@@ -54,19 +55,26 @@ function answerSchema(name: string, answer: z.ZodType | undefined): Json | undef
 export function ask(
   attempt: Attempt,
   name: string,
-  options: WaitOptions<unknown> & { answer?: z.ZodType } = {},
+  given: AskOptions<unknown> & { answer?: z.ZodType } = {},
 ): Promise<unknown> {
   return attempt.call(false, async () => {
     const { task, step } = attempt;
     attempt.claimName(name);
+    const options = given.quorum === undefined ? given : { ...given, answer: given.answer ?? z.boolean() };
     const what = textOf(options.what, name);
-    const subject = fingerprint(what);
+    const file = options.file === undefined ? undefined : task.files.stored(options.file);
+    const excerpt = file === undefined ? '' : textOf(options.excerpt, '');
+    const subject = fingerprint(what + excerpt);
     const schema = answerSchema(name, options.answer);
+    const voters = votersOf(name, options, schema);
     const asked = knownWait(attempt, name, 'question', subject);
     // An answer does not cover a file that has changed since, unless it is the task's own, fixed by hand.
-    const known = attempt.reads.differsFrom(asked?.reads).every((file) => task.state.files.get(file)?.own)
+    let known = attempt.reads.differsFrom(asked?.reads).every((file) => task.state.files.get(file)?.own)
       ? asked
       : undefined;
+    if (known?.ended && file !== undefined && !(await answerCovers(attempt, known, file))) known = undefined;
+    if (file !== undefined) attempt.mustBeAlive();
+    const open = blockOn(step, name);
     let complaint = '';
     if (known?.ended) {
       const value = await outcomeOf(attempt, known);
@@ -81,7 +89,7 @@ export function ask(
       if (doubtful) {
         // The person hears why in the reply, so the question stands again just as it was.
         doubtful.issues = parsed.error.issues;
-        const { since: _since, ...block } = doubtful.block;
+        const { since: _since, votes: _votes, revisions: _revisions, ...block } = doubtful.block;
         const { until, otherwise } = known;
         const wait = beginWait(attempt, {
           name,
@@ -95,17 +103,24 @@ export function ask(
         return outcomeOf(attempt, wait);
       }
       complaint = `\n\nThe last answer was refused: ${parsed.error.issues[0]?.message}`;
-    } else if (known && fingerprint(blockOn(step, name)?.schema) === fingerprint(schema))
+    } else if (
+      known &&
+      fingerprint([open?.schema, open?.only, open?.quorum]) === fingerprint([schema, voters.only, voters.quorum])
+    )
       return outcomeOf(attempt, known);
     const terms = termsOf(attempt, name, options);
     const wait = beginWait(attempt, { name, on: 'question', subject, ...attempt.reads.toRecord(), ...terms });
-    const who = textOf(options.who, 'owner');
+    const who = textOf(options.who, voters.only?.join(', ') ?? 'owner');
+    const lead = task.host.secrets.mask(what + complaint + (complaint && excerpt && '\n\n'));
     openBlock(task, {
       step: step.id,
       reason: 'question',
       name,
       who,
-      what: what + complaint,
+      what: lead + excerpt,
+      fileAt: excerpt ? lead.length : undefined,
+      ...voters,
+      ...bindingOf(attempt, file),
       until: terms.until,
       schema,
       accepts: options.answer && toJson(surelyFits(options.answer), `The schema of "${name}"`),

@@ -57,6 +57,17 @@ export interface WaitOptions<Otherwise> {
   otherwise?: Otherwise;
 }
 
+export interface AskOptions<Otherwise> extends WaitOptions<Otherwise> {
+  /** The names of the users who may answer. */
+  only?: readonly string[];
+  /** How many different users must say true. Any false settles it. */
+  quorum?: number;
+  /** A file in out/ or materials/, shown after `what` as it stands. Unless the answer is false, an edit asks again. */
+  file?: string;
+  /** Stands for `file` in the ledger, which is read without the files. It follows `what` directly. */
+  excerpt?: string;
+}
+
 export interface ExecOptions {
   /** Relative to the home, which is the default. */
   cwd?: string;
@@ -144,7 +155,7 @@ export interface StepContext<Input = unknown, Results = Record<string, unknown>>
 
   ask<Answer = Json, Otherwise = never>(
     name: string,
-    options?: WaitOptions<Otherwise> & { answer?: z.ZodType<Answer> },
+    options?: AskOptions<Otherwise> & { answer?: z.ZodType<Answer> },
   ): Promise<Answer | Otherwise>;
   waitFor<Body = Json, Otherwise = never>(event: string, options?: WaitOptions<Otherwise>): Promise<Body | Otherwise>;
   /** The first of these events to come. The others stay queued. */

@@ -3,6 +3,7 @@ import type { z } from 'zod';
 import type { Duration } from '../../base/duration.ts';
 import type { Json } from '../../checkpoint/records.ts';
 import type { StepContext, Surroundings, UndoContext } from './context.ts';
+import type { WorkerStep } from './worker-step.ts';
 
 export interface PrepareContext extends Surroundings {
   /** For a scheduled run, its schedule's. */
@@ -79,7 +80,7 @@ export type StepDefinition =
       tolerate?: number | `${number}%`;
     })
   | (Declared & { kind: 'loop'; run: Body; start?: unknown; max?: number })
-  | (Declared & { kind: 'outside'; steps: (input: Json) => readonly string[] });
+  | (Declared & { kind: 'outside'; steps: (input: Json) => readonly WorkerStep[] });
 
 export interface TaskDefinition extends TypeOptions<unknown, Json> {
   name: string;

@@ -3,6 +3,7 @@ import type { Json } from '../../checkpoint/records.ts';
 import { checkStep, checkType } from './check-definition.ts';
 import type { FinallyContext, ItemContext, StepContext, Stored, TurnContext, UndoContext } from './context.ts';
 import type { StepDefinition, StepOptions, TaskDefinition, TaskType, TypeOptions } from './definition.ts';
+import type { WorkerStep } from './worker-step.ts';
 
 type Names<Results> = keyof Results & string;
 type Lists<Results> = {
@@ -96,7 +97,7 @@ export interface TaskChain<Given, Input, Results, Last> extends TaskType<Given, 
   /** Steps that an outside worker does and reports with `complete`. They go by their bare names. */
   outside<Name extends string>(
     name: Name,
-    options: { steps: (input: Input) => readonly string[] } & Needs<Names<Results>> &
+    options: { steps: (input: Input) => readonly WorkerStep[] } & Needs<Names<Results>> &
       Pick<StepOptions<Input, Json>, 'verify' | 'ifStale' | 'summary' | 'when'>,
   ): Then<Given, Input, Results, Name, Json[]>;
 

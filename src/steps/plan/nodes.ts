@@ -5,6 +5,7 @@ import { copyOf, fingerprint, toJson } from '../../checkpoint/json.ts';
 import type { Json } from '../../checkpoint/records.ts';
 import type { TaskState } from '../../checkpoint/task-state.ts';
 import type { StepDefinition, TaskDefinition } from '../define/definition.ts';
+import { instructionsIn, nameOf } from '../define/worker-step.ts';
 import type { Recorder } from './recorder.ts';
 
 export const STEP_LIMIT = 1_000_000;
@@ -46,6 +47,8 @@ export interface Unit {
   /** It is named by its place in the list, so another item may come to have its name. */
   byPlace?: boolean;
   turn?: number;
+  /** For an outside worker. */
+  instructions?: string;
   /** The task is being undone, and the step runs only to learn whether its effects happened. */
   settles?: 'by-body' | 'by-waiting';
 }
@@ -98,8 +101,9 @@ function unitsOf(node: Node, { state, guard }: Recorder, resultOf: (name: string
   const step = node.definition;
   const { input } = state.created;
   if (step.kind === 'outside') {
-    const names = guard(`steps() of "${step.name}"`, () => [...step.steps(copyOf(input))]);
-    return workerSteps(names, state).map((id) => ({ id, node }));
+    const given = guard(`steps() of "${step.name}"`, () => [...step.steps(copyOf(input))]);
+    const texts = new Map([...instructionsIn(given), ...state.added.flatMap(({ instructions = [] }) => instructions)]);
+    return workerSteps(given.map(nameOf), state).map((id) => ({ id, node, instructions: texts.get(id) }));
   }
   if (step.kind !== 'each') return [];
   const { over, key } = step;

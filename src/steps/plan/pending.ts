@@ -5,6 +5,8 @@ import type { TaskState } from '../../checkpoint/task-state.ts';
 import type { Agenda } from './agenda.ts';
 import { type Node, turnOf } from './nodes.ts';
 
+const INSTRUCTIONS_SHOWN = 10;
+
 const unfinished = (state: TaskState, id: string): boolean => state.steps.get(id)?.status !== 'done';
 
 /** For a node that has no list of items at hand. */
@@ -65,7 +67,11 @@ export function pendingOf(state: TaskState, agenda: Agenda | undefined, limit: n
     for (const id of pendingIn(state, node, limit - first.length).first) first.push(id);
   }
   const count = first.length < limit ? first.length : Math.max(limit, countPending(state, agenda));
-  return { first, count, worker: workerStep(state, agenda) };
+  const instructions = first.slice(0, INSTRUCTIONS_SHOWN).flatMap((step) => {
+    const instructions = agenda.outside?.itemsById?.get(step)?.instructions;
+    return instructions ? { step, instructions } : [];
+  });
+  return { first, count, worker: workerStep(state, agenda), instructions };
 }
 
 /** The step that an outside worker is expected to be on, if the task awaits one. */

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { durationSchema } from '../../base/duration.ts';
 import type { Permission } from '../../base/roles.ts';
 import { jsonSchema } from '../../checkpoint/records.ts';
+import { workerStepSchema } from '../define/worker-step.ts';
 
 const signed = {
   by: z
@@ -18,6 +19,11 @@ const target = {
   block: z.string().min(1).optional().describe('The id of an entry in `blocked`; needed when a step has several'),
 };
 const result = jsonSchema.optional().describe('The result to record, as JSON');
+const digest = z
+  .string()
+  .max(200)
+  .optional()
+  .describe("The question's digest when it was read. If the question or its files have changed since, this is refused");
 const effectName = z.string().min(1).max(200).describe("The effect's name within its step");
 const evidence = z
   .array(
@@ -65,6 +71,7 @@ export const ACTIONS = {
     {
       ...target,
       value: jsonSchema.refine((value) => value !== undefined, 'Give the answer').describe('The answer, as JSON'),
+      digest,
     },
     '--block b1 --value true',
     'answer',
@@ -84,7 +91,7 @@ export const ACTIONS = {
   ),
   complete: action(
     'Record a step as done by hand, or accept its evidence as it is',
-    { step, result, evidence, summary: z.string().max(200).optional().describe('One line for the ledger') },
+    { step, result, evidence, summary: z.string().max(200).optional().describe('One line for the ledger'), digest },
     `--step build --evidence '[{"file":"out/app.zip"}]'`,
     'work',
   ),
@@ -98,7 +105,7 @@ export const ACTIONS = {
   add: action(
     "Add steps to a worker's list",
     {
-      steps: z.array(z.string().trim().min(1).max(200)).min(1).max(10_000).describe('Their names'),
+      steps: z.array(workerStepSchema).min(1).max(10_000).describe('Each a name, or { name, instructions }'),
       before: step.optional().describe('The step that they go before; by default they go last'),
     },
     `--steps '["sign","upload"]'`,

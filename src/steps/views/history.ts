@@ -28,6 +28,8 @@ function sentence(record: JournalRecord): string | undefined {
     case 'health':
       return record.health === 'ok' ? 'The flag is cleared: the task is ok' : `Flagged ${record.health}`;
     case 'action':
+      if (record.override)
+        return `${record.by ?? 'Someone'} asked to ${record.action}, as an override of its question${record.note ? `: ${record.note}` : ''}`;
       return `${record.by ?? 'Someone'} asked to ${record.action === 'event' ? 'deliver an event' : record.action}${record.note ? `: ${record.note}` : ''}`;
     case 'adopted':
       return `Going on with the code as it is now${record.version === undefined ? '' : ` (version ${record.version})`}`;
@@ -85,6 +87,10 @@ function sentence(record: JournalRecord): string | undefined {
       return `The wait "${record.name}" ended${record.why ? `, since ${record.why}` : ''}${brief(record.result)}`;
     case 'blocked':
       return `Blocked (${record.reason}, ${record.id}), waiting for ${record.who} until ${iso(record.until)}: ${clipMiddle(record.what, 500)}`;
+    case 'voted':
+      return `${record.by} said true to ${record.id}`;
+    case 'revised':
+      return `The files that ${record.id} is about have changed, so its earlier votes and links are void`;
     case 'unblocked':
       return `Block ${record.id} has ended`;
     case 'progress':
@@ -110,6 +116,7 @@ export function historyOf({ at, records }: Commit): HistoryEntry[] {
     const text = sentence(record);
     if (text === undefined) return [];
     const entry: HistoryEntry = { at, kind: record.t, step: 'step' in record ? record.step : undefined, text };
+    if (record.t === 'action' && record.override) entry.override = true;
     if (record.t === 'created') entry.by = record.by;
     if (record.t === 'checked') entry.restart = record.restart;
     return record.t === 'action' ? { ...entry, action: record.action, by: record.by, note: record.note } : entry;

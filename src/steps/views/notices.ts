@@ -4,6 +4,7 @@ import { failedStep } from '../../checkpoint/ledger/ledger-of.ts';
 import type { Notice } from '../../checkpoint/ledger/notice.ts';
 import { type Ledger, summaryOf } from '../../checkpoint/ledger/schema.ts';
 import type { TaskState } from '../../checkpoint/task-state.ts';
+import { withBinding } from './question.ts';
 
 /** Its `key` is unique within the task. */
 type Change = Omit<Notice, 'task'>;
@@ -19,8 +20,11 @@ export function stallOf({ id, next, waiting }: Ledger, since: string | number): 
 export function changesOf(state: TaskState, ledger: Ledger, now: number): Change[] {
   const { id } = ledger;
   const notices: Change[] = [];
-  for (const block of ledger.blocked) {
-    notices.push({ key: `blocked:${block.id}`, kind: 'blocked', block, how: block.how });
+  for (const entry of ledger.blocked) {
+    const block = withBinding(state, entry);
+    const revisions = state.blocks.get(block.id)?.revisions;
+    const key = revisions ? `blocked:${block.id}:${revisions}` : `blocked:${block.id}`;
+    notices.push({ key, kind: 'blocked', block, how: block.how, ...(revisions && { revised: true }) });
     const late = ledger.health === 'overdue' && Date.parse(block.until) <= now;
     if (late) notices.push({ key: `overdue:${block.id}`, kind: 'overdue', block, how: block.how });
   }

@@ -6,7 +6,13 @@ import type { Ledger } from '../../checkpoint/ledger/schema.ts';
 import type { Json } from '../../checkpoint/records.ts';
 import { isFinished, type TaskState } from '../../checkpoint/task-state.ts';
 import { ACTIONS, type ActionName } from './action-table.ts';
+import { isYesOrNo, yieldsItsAnswer } from './question.ts';
 import type { OfferedAction } from './schema.ts';
+
+const OVERRIDES = [
+  [true, 'Override the question with a yes'],
+  [false, 'Override the question with a no'],
+] as const;
 
 export function offer(id: string, { action, summary, body, sample }: WayOut, block?: string): OfferedAction {
   const route =
@@ -41,7 +47,12 @@ export function offeredActions(state: TaskState, ledger: Ledger, next: string | 
     const step = failed ?? ledger.blocked[0]?.step ?? next;
     const unknown = ledger.blocked.some((block) => block.step === step && block.reason === 'effect-unknown');
     if (step !== undefined && !unknown && fits(step) && state.steps.get(step)?.status !== 'done') {
-      add('complete', { step });
+      const blocks = [...(state.steps.get(step)?.blocks ?? [])];
+      // With no result it would count as a no, so the person is made to choose.
+      if (blocks.some((block) => yieldsItsAnswer(state, block) && isYesOrNo(block))) {
+        for (const [result, summary] of OVERRIDES)
+          offers.push(offer(id, { action: 'complete', summary, body: { step, result } }));
+      } else add('complete', { step });
       add('skip', { step });
     }
     if (worker) {

@@ -1,6 +1,6 @@
 // What the engine tells about a task.
 import { z } from 'zod';
-import { doneEntrySchema, ledgerSchema } from '../../checkpoint/ledger/schema.ts';
+import { doneEntrySchema, ledgerSchema, openBlockSchema } from '../../checkpoint/ledger/schema.ts';
 import { evidenceSchema, jsonSchema, planItemSchema } from '../../checkpoint/records.ts';
 
 const offeredActionSchema = z.object({
@@ -18,6 +18,7 @@ const offeredActionSchema = z.object({
 });
 
 export const taskViewSchema = ledgerSchema.extend({
+  blocked: z.array(openBlockSchema),
   input: jsonSchema,
   /** Null until the task is done. */
   result: jsonSchema,
@@ -38,10 +39,13 @@ export const taskViewSchema = ledgerSchema.extend({
       z.object({
         step: z.string(),
         name: z.string(),
+        block: z.string().optional(),
         what: z.string(),
         answer: jsonSchema.optional(),
         at: z.string(),
         by: z.string().optional(),
+        /** Those who said true, of a quorum. */
+        votes: z.array(z.string()).optional(),
         note: z.string().optional(),
         why: z.string().optional(),
       }),
@@ -103,6 +107,8 @@ export const historyEntrySchema = z.object({
   /** On the check that follows a restart of the daemon. */
   restart: z.boolean().optional(),
   action: z.string().optional(),
+  /** The action finished a step in place of an answer to its question. */
+  override: z.boolean().optional(),
   by: z.string().optional(),
   note: z.string().optional(),
 });

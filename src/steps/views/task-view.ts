@@ -6,6 +6,7 @@ import { doneEntry, ledgerOf, type Pending, SHOWN } from '../../checkpoint/ledge
 import type { Summary } from '../../checkpoint/ledger/schema.ts';
 import { latestDone, type TaskState } from '../../checkpoint/task-state.ts';
 import { offer, offeredActions } from './offered.ts';
+import { withBinding } from './question.ts';
 import type { TaskView } from './schema.ts';
 
 const RECENT_RESULT_BYTES = 2048;
@@ -32,6 +33,7 @@ export function viewOf(state: TaskState, pending: Pending, outside: boolean): Ta
   for (const { id, status } of state.underWay) if (status === 'running' && running.length < SHOWN) running.push(id);
   return {
     ...ledger,
+    blocked: ledger.blocked.map((entry) => withBinding(state, entry)),
     input: state.created.input,
     result: state.result,
     recent: latestDone(state, 3).map((step) => ({

@@ -19,6 +19,13 @@ const duration = z
 const pattern = z.string().trim().min(1).max(300);
 const names = z.array(z.string()).max(50).optional();
 
+const approval = z.strictObject({
+  who: who.optional(),
+  within: duration.optional(),
+  only: z.array(who).min(1).max(100).optional().describe('The users who may answer'),
+  quorum: z.int().min(1).max(100).optional().describe('How many different users must say yes'),
+});
+
 export const inputSchema = z.strictObject({
   folder: z.string().max(1000).optional().describe('A folder below materials/; by default all of it'),
   week: z
@@ -34,10 +41,7 @@ export const inputSchema = z.strictObject({
     .max(100)
     .optional()
     .describe('Patterns of files that must be in the folder, such as minutes/*.md'),
-  approve: z
-    .union([z.boolean(), z.strictObject({ who: who.optional(), within: duration.optional() })])
-    .optional()
-    .describe('Show the draft and wait for a yes before delivering'),
+  approve: z.union([z.boolean(), approval]).optional().describe('Show the draft and wait for a yes before delivering'),
   deliver: names.describe('Names of configured channels'),
   git: names.describe('Names of configured repos, whose commits and tags are read'),
   trackers: names.describe('Names of configured trackers, whose issues and pull requests are read'),
@@ -65,7 +69,7 @@ export type Input = Partial<Days> & {
   timezone: string;
   language?: Language;
   expect: Expected[];
-  approve: false | Asked;
+  approve: false | z.infer<typeof approval>;
   deliver: string[];
   git?: string[];
   trackers?: string[];
@@ -112,6 +116,13 @@ function pinPattern(given: string, { from, to }: Days): string {
 
 export async function prepare(given: z.output<typeof inputSchema>, context: PrepareContext): Promise<Input> {
   const { home, timezone, channels, models, repos, trackers } = context;
+  const { only, quorum = 1 } = typeof given.approve === 'object' ? given.approve : {};
+  if (only && quorum > new Set(only).size)
+    throw refusal(
+      'approve.quorum',
+      `${only.join(', ')} cannot reach a quorum of ${quorum}`,
+      'Name more users in only.',
+    );
   const today = dayReader(timezone)(context.slot ? Date.parse(context.slot) : context.now);
   const period = pinPeriod(given, today);
   const days = period.from && period.to ? { from: period.from, to: period.to } : weekAround(today);

@@ -43,9 +43,19 @@ export async function runStep(file: TaskFile, step: Step, context: Context): Pro
   const all = withEnv(file, step, variables);
   await recordFiles(context, reads, all, (path) => `It reads ${path}, which is missing`);
   if (ask !== undefined) {
-    const { answer = 'boolean', who, within, otherwise } = step;
+    const { answer = 'boolean', who, within, otherwise, only, quorum } = step;
+    const shown = step.file && expand(step.file, all);
     const schema: z.ZodType = Array.isArray(answer) ? z.enum(answer) : ANSWERS[answer];
-    return context.ask('ask', { what: expand(ask, all), answer: schema, who, within, otherwise });
+    return context.ask('ask', {
+      what: expand(ask, all),
+      answer: schema,
+      who,
+      within,
+      otherwise,
+      only,
+      quorum,
+      file: shown,
+    });
   }
   if (send) {
     await context.send('send', send.channel, {

@@ -8,7 +8,7 @@ const ACTIONS = ['run', 'ask', 'sleep', 'send'] as const;
 /** The options that mean something only beside another key. */
 const BELONGS: Partial<Record<keyof Step, keyof Step>> = {
   ...{ repeatable: 'run', makes: 'run', cwd: 'run', concurrency: 'each', tolerate: 'each' },
-  ...{ answer: 'ask', who: 'ask', within: 'ask', otherwise: 'within' },
+  ...{ answer: 'ask', who: 'ask', only: 'ask', quorum: 'ask', file: 'ask', within: 'ask', otherwise: 'within' },
 };
 
 /** What `if` or `each` names. A step wins over an input of the same name. */
@@ -58,13 +58,22 @@ function checkNames(file: TaskFile, step: Step, path: Path, earlier: string[]): 
   }
 }
 
+function checkVoters({ only, quorum, answer = 'boolean' }: Step, path: Path): void {
+  if (only?.length === 0) throw new Mistake([...path, 'only'], 'It names nobody');
+  if (quorum === undefined) return;
+  if (answer !== 'boolean') throw new Mistake([...path, 'quorum'], 'A quorum takes a boolean answer');
+  if (only && quorum > new Set(only).size)
+    throw new Mistake([...path, 'quorum'], `${only.join(', ')} cannot reach a quorum of ${quorum}`);
+}
+
 /** A script may set variables of its own, so there a name that looks like ours is only doubted. */
 function checkVariables(step: Step, path: Path, known: string[], warn: (mistake: Mistake) => void): void {
-  const { run, undo, ask, send, reads, makes, each, cwd, env = {} } = step;
+  const { run, undo, ask, file, send, reads, makes, each, cwd, env = {} } = step;
   const texts = {
     run,
     undo: undo?.run,
     ask,
+    file,
     send: [send?.text, send?.title],
     reads,
     makes,
@@ -108,6 +117,7 @@ export function checkTaskFile(file: TaskFile, warn: (mistake: Mistake) => void):
       const path = [list, index];
       claim('RESULT', step.name, [...path, 'name']);
       checkKeys(step, path);
+      checkVoters(step, path);
       checkNames(file, step, path, earlier);
       const results = (needsOf(file, step) ?? earlier).map((name) => variableOf('RESULT', name));
       checkVariables(step, path, [...inputs, ...results, ...Object.keys(file.env ?? {})], warn);

@@ -79,6 +79,9 @@ const stepSchema = mapping({
     .optional()
     .describe('What kind of answer fits. By default boolean'),
   who: filled.optional().describe('Who is asked'),
+  only: oneOrMore(filled).optional().describe('The users who may answer'),
+  quorum: count(1).optional().describe('How many different users must say true'),
+  file: filled.optional().describe('A file in out/ or materials/ to show after the question. An edit asks again'),
   within: duration.optional().describe('When the answer is overdue'),
   otherwise: z.union([z.string(), z.number(), z.boolean()]).optional().describe('The answer if none comes in time'),
 });

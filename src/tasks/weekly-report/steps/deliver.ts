@@ -25,21 +25,20 @@ async function checksOf({ check = [], language }: Composed): Promise<string> {
 }
 
 export async function approveReport(pool: Pool, context: AfterCompose): Promise<boolean> {
-  const { id, input, results, ask, evidence } = context;
+  const { id, input, results, ask } = context;
   const path = outPath(id, 'md');
-  // The question shows the draft as written, not as edited: an answer is bound to its question, and would not outlive an edit.
+  // The excerpt is of the draft as written, or each edit would make another question. People are shown the file.
   const { md } = await rendered(context, pool);
   const draft = md.length > DRAFT_CHARS ? `${md.slice(0, md.lastIndexOf('\n', DRAFT_CHARS))}\n…` : md;
   const question =
     input.deliver.length > 0 ? `Send this report to ${input.deliver.join(', ')}?` : 'Approve this report?';
-  const approved = await ask('approve', {
+  return ask('approve', {
     ...input.approve,
-    what: `${question} Answer true or false. To change it, edit ${path} first.\n\n${await checksOf(results.compose)}${draft}`,
+    what: `${question} Answer true or false. To change it, edit ${path} first.\n\n${await checksOf(results.compose)}`,
+    file: path,
+    excerpt: draft,
     answer: z.boolean(),
   });
-  // The yes covers the file as it is now. A later edit makes this step stale, and it asks again.
-  if (approved) await evidence.file(path);
-  return approved;
 }
 
 export async function deliverReport(
