@@ -2,6 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import type { FastifyReply } from 'fastify';
 import { Damaged, HoldLost, Refusal, StoreUnavailable } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
+import { withCodes } from './sentences/with-codes.ts';
 import { type Problem, UPLOAD_LIMIT } from './types.ts';
 
 export const PROBLEM_TYPE = 'application/problem+json; charset=utf-8';
@@ -46,5 +47,5 @@ export function sendProblem(reply: FastifyReply, refusal: Refusal): FastifyReply
   return reply
     .code(refusal.status)
     .type(PROBLEM_TYPE)
-    .send(JSON.stringify(problemOf(refusal)));
+    .send(JSON.stringify(withCodes(problemOf(refusal))));
 }

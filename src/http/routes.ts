@@ -11,6 +11,7 @@ import { logRoutes } from './log-routes.ts';
 import { pageOperation } from './page.ts';
 import { type Route, route } from './route.ts';
 import { scheduleRoutes } from './schedule-routes.ts';
+import { givingCodes } from './sentences/with-codes.ts';
 import { streamRoutes } from './stream-routes.ts';
 import type { Tally } from './tally.ts';
 import { taskRoutes } from './task-routes.ts';
@@ -122,5 +123,5 @@ export function allRoutes({ engine, schedules, tally, health, reload, home, acce
       handle: async ({ request, reply, body }) => (await import('./mcp/over-http.ts')).serveMcp(request, reply, body),
     }),
   ];
-  return routes;
+  return routes.map((each) => givingCodes(each, engine));
 }

@@ -11,8 +11,15 @@ export type { OpenBlock } from '../checkpoint/ledger/schema.ts';
 export type { NewTask } from '../checkpoint/new-task.ts';
 export type { SchedulePreview, ScheduleView } from '../schedules/schema.ts';
 export type { HistoryEntry, OfferedAction, StepView, TaskView, TypeView } from '../steps/views/schema.ts';
+export type { Wording } from './sentences/catalogue/index.ts';
+export type { Said } from './sentences/recognise.ts';
 
 const cursor = z.string().nullable().describe('Pass it as `cursor` for the next page; null on the last');
+
+const said = z
+  .record(z.string(), z.object({ code: z.string(), values: z.record(z.string(), z.unknown()) }))
+  .optional()
+  .describe('By field: the code and the values of the sentence there');
 
 /** RFC 9457. */
 export const problemSchema = z.object({
@@ -21,7 +28,8 @@ export const problemSchema = z.object({
   status: z.number(),
   detail: z.string().describe('The cause'),
   remedy: z.string().describe('What to do now'),
-  errors: z.array(z.object({ field: z.string(), message: z.string() })).optional(),
+  errors: z.array(z.object({ field: z.string(), message: z.string(), said })).optional(),
+  said,
   actions: z.array(z.string()).optional().describe('The actions that do fit the task now'),
   answered: z
     .object({ by: z.string().optional(), at: z.string(), value: z.unknown().optional() })

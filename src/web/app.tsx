@@ -49,6 +49,7 @@ export function App() {
   const [access, setAccess] = useState(() => ({ token: recall('token') }));
   const [refused, setRefused] = useState<typeof access>();
   const client = useMemo(() => new Client(access.token, () => setRefused(access)), [access]);
+  client.words = words;
   const feed = useMemo(() => new Feed(client), [client]);
   const locked = refused === access;
   const link = useLink(feed, !locked);

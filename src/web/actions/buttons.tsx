@@ -16,7 +16,7 @@ function choicesOf(task: TaskView, offer: OfferedAction, words: Words): (Choice 
   const block = task.blocked.find(({ id }) => id === offer.block);
   const exact = [block?.reason, offer.action, offer.body.happened].filter((part) => part !== undefined).join(' ');
   const worded = (table: Words['action']['labels']) => lookUp(table, exact) ?? lookUp(table, offer.action);
-  const summary = worded(words.action.summaries) ?? offer.summary;
+  const summary = offer.summary;
   const which = block?.events
     ? ` · ${offer.body.name}`
     : offer.body.undo === false

@@ -1,3 +1,5 @@
+import { en, type Words } from '../words/en.ts';
+import { parseWorded } from '../words/worded.ts';
 import type { Problem } from './types.ts';
 
 export type Query = Record<string, string | number | boolean | null | undefined>;
@@ -29,6 +31,9 @@ export const filePath = (id: string, path: string): string =>
   `/tasks/${id}/files/${path.split('/').map(encodeURIComponent).join('/')}`;
 
 export class Client {
+  /** Replies come back with their sentences in this language. */
+  words: Words = en;
+
   constructor(
     readonly token: string | undefined,
     private readonly onTokenRefused: () => void,
@@ -42,17 +47,21 @@ export class Client {
       signal,
       cache: 'no-store',
       body: body === undefined || body instanceof Blob ? body : JSON.stringify(body),
-      headers: { ...headers, ...(this.token && { authorization: `Bearer ${this.token}` }) },
+      headers: { prefer: 'codes', ...headers, ...(this.token && { authorization: `Bearer ${this.token}` }) },
     }).catch(() => Promise.reject(new Failure()));
     if (response.ok || response.status === accept) return response;
     if (response.status === 401) this.onTokenRefused();
     const ours = response.headers.get('content-type')?.includes('problem+json');
-    throw new Failure(ours ? await response.json().catch(() => undefined) : undefined);
+    throw new Failure(ours ? await this.#read(response).catch(() => undefined) : undefined);
   }
 
   async json<Reply>(method: string, path: string, options?: Options): Promise<Reply> {
     const response = await this.send(method, path, options);
-    return response.json().catch(() => Promise.reject(new Failure()));
+    return this.#read(response).catch(() => Promise.reject(new Failure()));
+  }
+
+  async #read(response: Response) {
+    return parseWorded(await response.text(), this.words);
   }
 
   get<Reply>(path: string, query?: Query, signal?: AbortSignal): Promise<Reply> {

@@ -31,7 +31,7 @@ export function useLoad<Data>(
   load: (signal: AbortSignal) => Promise<Data>,
   reloading: Reloading = {},
 ): Loaded<Data> {
-  const { feed } = useSession();
+  const { feed, words } = useSession();
   const [state, setState] = useState<Loaded<Data> & { key?: string }>({});
   const latest = useRef({ load, reloading });
   latest.current = { load, reloading };
@@ -83,7 +83,7 @@ export function useLoad<Data>(
       clearInterval(timer);
       clearTimeout(retry);
     };
-  }, [key, feed]);
+  }, [key, feed, words]);
 
   return state.key === key ? state : { data: state.data, outdated: true };
 }

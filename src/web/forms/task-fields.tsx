@@ -2,7 +2,6 @@
 import { useId } from 'preact/hooks';
 import type { JsonObject, Problem, TypeView } from '../api/types.ts';
 import { useSession } from '../session.ts';
-import { lookUp } from '../words/en.ts';
 import { Field, Fields } from './fields.tsx';
 import { MoreOptions } from './form.tsx';
 import { blankOf, isObject, type Property, shapeOf } from './shape.ts';
@@ -50,7 +49,7 @@ export function TaskFields({ types, properties, value, onChange, path, errors }:
               />
               <span>
                 <b>{one.name}</b>
-                <small>{lookUp(words.start.types, one.name) ?? one.description}</small>
+                <small>{one.description}</small>
               </span>
             </label>
           ))}

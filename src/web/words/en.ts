@@ -1,10 +1,11 @@
 // The page's own words. Another language is an object of this type, so that a missing word doesn't compile.
 import type { Block, Health, Phase, StepView } from '../api/types.ts';
 import { count } from './count.ts';
+import { ADVICE } from './en-daemon.ts';
 
 type Status = Phase | Exclude<Health, 'ok'> | StepView['status'] | StepView['effects'][number]['status'] | 'missed';
 /** Open tables: what is missing from one is shown as the daemon words it. */
-type Table<Entry = string> = Partial<Record<string, Entry>>;
+export type Table<Entry = string> = Partial<Record<string, Entry>>;
 
 /** A name such as `constructor` comes from a task as easily as any other. */
 export const lookUp = <Entry>(table: Table<Entry>, key: string): Entry | undefined =>
@@ -12,6 +13,11 @@ export const lookUp = <Entry>(table: Table<Entry>, key: string): Entry | undefin
 
 export const en = {
   locale: 'en',
+  sentences: ADVICE,
+  /** Puts the parts of one of those together. */
+  join: (before: string, after: string) => before + after,
+  typeTitle: (type: string) => type,
+  stepTitle: (_type: string, step: string) => step,
   units: { ms: 'ms', s: 's', m: 'm', h: 'h', d: 'd' },
   justNow: 'just now',
   soon: 'in a moment',
@@ -209,7 +215,7 @@ export const en = {
       'task.id': ['Id'],
     } as Table<[label: string, hint?: string]>,
   },
-  start: { type: 'Type', submit: 'Start the task', types: {} as Table },
+  start: { type: 'Type', submit: 'Start the task' },
   action: {
     /** By the action's name, or with the block's reason and the known answer before that. */
     labels: {
@@ -233,7 +239,6 @@ export const en = {
       'evidence complete': 'Accept as it is',
       'damaged delete': 'Set its files aside',
     } as Table,
-    summaries: {} as Table,
     leaveAsIs: 'undo no more',
     otherAnswer: 'Another answer',
     answerWith: (value: string) => `Answer: ${value}`,

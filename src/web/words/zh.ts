@@ -1,9 +1,15 @@
 import { figure } from './count.ts';
 import type { Words } from './en.ts';
-import { ACTION_SUMMARIES, FIELDS, HISTORY_KINDS, TYPES } from './zh-daemon.ts';
+import { SENTENCES } from './zh-daemon/index.ts';
+import { join } from './zh-daemon/join.ts';
+import { FIELDS, HISTORY_KINDS, stepTitle, typeTitle } from './zh-daemon/names.ts';
 
 export const zh: Words = {
   locale: 'zh',
+  sentences: SENTENCES,
+  join,
+  typeTitle,
+  stepTitle,
   units: { ms: '毫秒', s: '秒', m: '分钟', h: '小时', d: '天' },
   justNow: '刚刚',
   soon: '即将',
@@ -186,7 +192,7 @@ export const zh: Words = {
     badJson: '这不是有效的 JSON。',
     fields: FIELDS,
   },
-  start: { type: '类型', submit: '开始任务', types: TYPES },
+  start: { type: '类型', submit: '开始任务' },
   action: {
     labels: {
       answer: '回答',
@@ -209,7 +215,6 @@ export const zh: Words = {
       'evidence complete': '接受现状',
       'damaged delete': '移走其文件',
     },
-    summaries: ACTION_SUMMARIES,
     leaveAsIs: '不再撤销',
     otherAnswer: '其他回答',
     answerWith: (value) => `回答：${value}`,

@@ -1,34 +1,31 @@
-// Chinese for what the daemon words in English. Whatever is missing here is shown as the daemon gives it.
-import type { Words } from './en.ts';
+// Chinese for the names that the daemon gives: built-in types and their steps, kinds of entry, and fields.
+import { lookUp, type Table, type Words } from '../en.ts';
 
-export const TYPES: Words['start']['types'] = {
-  'weekly-report': '把 materials/ 中一周的笔记、导出文件和邮件整理成一份周报',
-  agent: '由模型制定计划并使用工具，直到达成目标',
-  checklist: '为外部智能体或脚本的工作记账，由对方逐步汇报',
+const TYPES: Table = { 'weekly-report': '周报', agent: '智能体', checklist: '工作清单' };
+
+/** By the type, and the step's name without its item or turn. */
+const STEPS: Table = {
+  'weekly-report files': '列出材料',
+  'weekly-report read': '读取材料',
+  'weekly-report git': '读取提交记录',
+  'weekly-report tracker': '读取议题',
+  'weekly-report expect': '等待必备文件',
+  'weekly-report compose': '汇总事项',
+  'weekly-report write': '生成周报',
+  'weekly-report approve': '审批',
+  'weekly-report deliver': '发送',
+  'weekly-report finish': '收尾',
+  'agent turn': '思考与行动',
 };
 
-export const ACTION_SUMMARIES: Words['action']['summaries'] = {
-  answer: '回答问题',
-  event: '向任务发送事件',
-  retry: '重新尝试失败、崩溃或原地打转的步骤',
-  resume: '结束暂停，或按当前代码继续',
-  pause: '让正在执行的步骤完成，不再开始新步骤',
-  cancel: '永久停止此任务及其子任务',
-  refresh: '核对证据，并重做不再成立的步骤',
-  complete: '将步骤记为已手动完成',
-  skip: '跳过此步骤并继续',
-  redo: '重新执行此步骤',
-  delete: '删除任务；out/ 中的文件会保留',
-  heartbeat: '表明执行方仍在工作',
-  block: '报告执行方需要人工处理',
-  'effect-unknown resolve true': '它已经发生：继续后面的步骤',
-  'effect-unknown resolve false': '它没有发生：现在执行',
-  'effect-outdated resolve true': '保留已经发出的内容',
-  'effect-outdated resolve false': '把新的内容也发出去',
-  'evidence complete': '按现状接受',
-  'evidence redo': '重新执行此步骤，并覆盖它写过的文件',
-  'damaged delete': '把它的文件移到一旁',
-};
+export const typeTitle = (type: string): string => lookUp(TYPES, type) ?? type;
+
+export function stepTitle(type: string, step: string): string {
+  const [, name, item, turn] = /^([^[#]*)(?:\[(.*)\]|#(\d+))?$/s.exec(step) ?? [];
+  const title = lookUp(STEPS, `${type} ${name}`);
+  if (title === undefined) return step;
+  return turn ? `第 ${turn} 轮` : item === undefined ? title : `${title}：${item}`;
+}
 
 export const HISTORY_KINDS: Words['history']['kinds'] = {
   created: '创建',
@@ -109,8 +106,13 @@ export const FIELDS: Words['form']['fields'] = {
   'weekly-report.approve.who': ['审批人'],
   'weekly-report.approve.within': ['时限'],
   'weekly-report.deliver': ['发送到', '已配置的渠道名称'],
+  'weekly-report.git': ['代码仓库', '已配置的仓库名称，将读取其中的提交和标签'],
+  'weekly-report.trackers': ['问题跟踪系统', '已配置的名称，将读取其中的议题和合并请求'],
+  'weekly-report.formats': ['格式', '选择 docx 会另外生成 report.docx，其余格式总会生成'],
   'weekly-report.model': ['模型', '已配置的模型名称；选“是”则用第一个。它在规则之外辅助提取和精简'],
   'agent.model': ['模型', '已配置的模型，默认为第一个'],
+  'agent.repo': ['代码仓库', '已配置的仓库，工作区将是它的一份克隆'],
+  'agent.mcp': ['MCP 服务器', '已配置的 MCP 服务器，它们的工具也会提供给模型'],
   'agent.verify': ['验收', '模型宣布完成时进行检查'],
   'agent.verify.files': ['文件', '工作区中必须存在的文件'],
   'agent.verify.command': ['命令', '必须以 0 退出的 shell 命令'],
