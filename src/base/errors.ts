@@ -96,6 +96,8 @@ export interface RefusalDetails {
   answered?: { by?: string; at: string; value?: unknown };
   /** The question or its files are no longer what the digest was made of. */
   changed?: boolean;
+  /** The user has already said true to it. */
+  voted?: boolean;
 }
 
 /** A request that was turned down and changed nothing. The message names the cause; `remedy`, what to do now. */

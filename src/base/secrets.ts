@@ -1,23 +1,28 @@
-// Masks secrets in text, also in text that comes in pieces.
+// Masks secrets in text, also in text that comes in pieces. The keys of links are always among them.
+
+import { LINK_KEY, LINK_KEY_BEGUN, LINK_KEY_LENGTH } from './link-keys.ts';
 
 const MASK = '[redacted]';
 
+export const hideLinkKeys = (text: string): string => text.replace(LINK_KEY, MASK);
+
 export class Secrets {
   readonly #values: string[];
-  readonly #pattern: RegExp | undefined;
+  readonly #pattern: RegExp;
 
   constructor(values: readonly string[] = []) {
     // Longest first, since one may begin with another.
     this.#values = values.filter(Boolean).sort((a, b) => b.length - a.length);
-    const any = this.#values.map((value) => value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|');
-    this.#pattern = any ? new RegExp(any, 'g') : undefined;
+    const any = this.#values.map((value) => value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+    this.#pattern = new RegExp([...any, LINK_KEY.source].join('|'), 'g');
   }
 
+  /** Whether it has any beside the keys of links. */
   get any(): boolean {
-    return this.#pattern !== undefined;
+    return this.#values.length > 0;
   }
 
-  readonly mask = (text: string): string => (this.#pattern ? text.replace(this.#pattern, MASK) : text);
+  readonly mask = (text: string): string => text.replace(this.#pattern, MASK);
 
   /** A copy of a JSON value, with every string in it masked. */
   maskAll<T>(value: T): T {
@@ -36,9 +41,9 @@ export class Secrets {
   }
 
   #safeEnd(text: string): number {
-    if (!this.#pattern) return text.length;
-    let end = Math.max(0, text.length - (this.#values[0] as string).length + 1);
+    let end = Math.max(0, text.length - (this.#values[0]?.length ?? 1) + 1);
     while (end < text.length && !this.#values.some((value) => value.startsWith(text.slice(end)))) end++;
+    end = Math.min(end, text.length - (LINK_KEY_BEGUN.exec(text.slice(-LINK_KEY_LENGTH))?.[0].length ?? 0));
     for (const { index, 0: found } of text.matchAll(this.#pattern)) {
       if (index < end && end < index + found.length) return index;
     }

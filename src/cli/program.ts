@@ -274,6 +274,15 @@ function declareUpkeep(program: Command, declare: Declare): void {
   )
     .addOption(urlFlag())
     .addOption(jsonFlag());
+  add(
+    'rotate [kind]',
+    'Void all answer links (answers), event URLs (events), or both',
+    'rotate answers --resend',
+    async (kind, flags) => (await import('./commands/people.ts')).rotate(kind, flags),
+  )
+    .option('--resend', 'Send the notice of each open question again, with its new link')
+    .addOption(urlFlag())
+    .addOption(jsonFlag());
   add('mcp', 'Serve MCP on stdin and stdout', 'mcp --home /srv/ledger', async (flags) =>
     (await import('./commands/mcp.ts')).mcp(flags),
   ).addOption(urlFlag());

@@ -21,7 +21,7 @@ interface Parts {
   log: Log;
   readConfig(): Config;
   loadCode(config: Config): Promise<Code>;
-  /** Puts its users to use. */
+  /** Puts its users and its public address to use. */
   adopt(config: Config): void;
 }
 

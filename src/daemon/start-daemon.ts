@@ -21,6 +21,7 @@ import { type Daemon, type DaemonOptions, newTaskOf, type StartOptions } from '.
 import { openEngine } from './engine.ts';
 import type { Engine } from './engine-api.ts';
 import { EnvFile, secretsOf, tokensOf } from './environment.ts';
+import { Links } from './links.ts';
 import { openStore } from './open-store.ts';
 import { Reloads } from './reload.ts';
 import { type Code, Pool } from './runners/pool.ts';
@@ -89,6 +90,7 @@ export async function startDaemon(options: InnerOptions & { log: Log }, launcher
     (level, fields, message) => log[level](fields, message),
     databaseUrl ? patienceFor(lease) : undefined,
   );
+  const eventBase = { url: '', salt: '' };
   const loadCode = (config: Config): Promise<Code> => {
     const { timezone, limits, models, channels, trackers, repos, mcp } = config;
     const needsToken = token !== undefined || Object.keys(config.users ?? {}).length > 0;
@@ -102,6 +104,7 @@ export async function startDaemon(options: InnerOptions & { log: Log }, launcher
       env: envFile.variables,
       secrets: secretsOf(config, { token, databaseUrl }),
       tokens: tokensOf(config),
+      eventBase,
       followed: only,
     });
   };
@@ -138,18 +141,25 @@ export async function startDaemon(options: InnerOptions & { log: Log }, launcher
     const tally = createTally();
     const { schedules } = services;
     // Its error and its question were masked when they were recorded.
-    const onNotice = ({ task, ...notice }: Notice): Promise<void> =>
-      services.onNotice({
-        ...notice,
-        task: { ...task, goal: new Secrets(pool.code.settings.secrets).mask(task.goal) },
-      });
+    async function onNotice(notice: Notice): Promise<void> {
+      const link = await links.linkFor(notice);
+      // A change to a question's files is news only to those who have a link or a vote to lose.
+      if (notice.revised && !link && !notice.block?.quorum) return;
+      const goal = new Secrets(pool.code.settings.secrets).mask(notice.task.goal);
+      await services.onNotice({ ...notice, link, task: { ...notice.task, goal } });
+    }
+    const links: Links = new Links({ store, pool, log, url, eventBase, engine: () => engine, notify: onNotice });
+    undo.push(await links.start(config.publicUrl));
     const { observer } = tally;
     const { concurrency } = config;
     const engine = openEngine({ store, pool, clock, disk, log, daemonId: id, concurrency, only, onNotice, observer });
     const beats = createBeats({ store, id, clock, log, onBeat: engine.meet });
     const { commandToken, usersOnly } = options;
     const access = new Access({ token, commandToken, usersOnly }, config.users);
-    const adopt = ({ users }: Config): void => access.use(users);
+    const adopt = ({ users, publicUrl }: Config): void => {
+      access.use(users);
+      links.use(publicUrl);
+    };
     const reloads = new Reloads({ engine, pool, services, beats, clock, log, readConfig, loadCode, adopt });
     async function reload(): Promise<void> {
       if (stopping) throw new Refusal(503, 'The daemon is stopping', 'Its next start reads the files anew.');
@@ -190,7 +200,7 @@ export async function startDaemon(options: InnerOptions & { log: Log }, launcher
       import('../http/routes.ts'),
       import('../http/server.ts'),
     ]);
-    const routes = allRoutes({ engine, schedules, tally, health, reload, home, access, log, closing });
+    const routes = allRoutes({ engine, schedules, tally, health, reload, home, access, links, log, closing });
     server.serve(await createHandler({ routes, access, log }));
     if (files)
       undo.push(

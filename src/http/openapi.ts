@@ -29,7 +29,7 @@ function schemaOf({ name, summary, needs, raw, params, query, headers, body, ans
       content: { 'application/problem+json': { schema: problemSchema } },
     },
   };
-  const bytes = raw && z.string().meta({ format: 'binary' });
+  const bytes = raw && !body && z.string().meta({ format: 'binary' });
   const parts = Object.entries({ params, querystring: query, headers, body: bytes || body }).filter(
     ([, schema]) => schema,
   );
@@ -83,7 +83,7 @@ export async function describeApi(operations: readonly Operation[], needsToken: 
   for (const { operationId, requestBody } of Object.values(document.paths).flatMap((path) => Object.values(path))) {
     const { body, raw } = operations.find(({ name }) => name === operationId) ?? {};
     if (body?.safeParse({}).success) requestBody.required = false;
-    if (raw) requestBody.content = { 'application/octet-stream': Object.values(requestBody.content)[0] };
+    if (raw && !body) requestBody.content = { 'application/octet-stream': Object.values(requestBody.content)[0] };
   }
   return document;
 }

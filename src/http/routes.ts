@@ -7,6 +7,8 @@ import { type Access, allows, bearerOf } from './access.ts';
 import { actionRoutes } from './action-routes.ts';
 import { bulkRoute } from './bulk.ts';
 import { fileRoutes } from './file-routes.ts';
+import type { LinkKeys } from './links/keys.ts';
+import { linkRoutes } from './links/routes.ts';
 import { logRoutes } from './log-routes.ts';
 import { pageOperation } from './page.ts';
 import { type Route, route } from './route.ts';
@@ -26,12 +28,24 @@ export interface Parts {
   reload(): Promise<void>;
   home: string;
   access: Access;
+  links: LinkKeys;
   log: Log;
   /** Ends streams and waits, which would otherwise keep the server open. */
   closing: AbortSignal;
 }
 
-export function allRoutes({ engine, schedules, tally, health, reload, home, access, log, closing }: Parts): Route[] {
+export function allRoutes({
+  engine,
+  schedules,
+  tally,
+  health,
+  reload,
+  home,
+  access,
+  links,
+  log,
+  closing,
+}: Parts): Route[] {
   const documents = new Map<boolean, Promise<object>>();
   const anyObject = z.looseObject({});
   const routes: Route[] = [
@@ -41,6 +55,7 @@ export function allRoutes({ engine, schedules, tally, health, reload, home, acce
     bulkRoute(engine, log),
     ...streamRoutes(engine, access, closing),
     ...fileRoutes(engine, home),
+    ...linkRoutes(engine, links, access),
     ...scheduleRoutes(schedules),
     route({
       method: 'GET',

@@ -6,10 +6,11 @@ import { validatorCompiler } from 'fastify-type-provider-zod';
 import { Refusal } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
 import type { Actor } from '../base/roles.ts';
+import { hideLinkKeys } from '../base/secrets.ts';
 import { ACTION_NAMES } from '../steps/views/action-table.ts';
 import { mayAct, seenBy } from '../steps/views/allowed.ts';
 import { taskViewSchema } from '../steps/views/schema.ts';
-import type { Access } from './access.ts';
+import { type Access, bearerOf } from './access.ts';
 import { BODY_LIMIT, parseBody } from './body.ts';
 import { servePage } from './page.ts';
 import { refusalOf, sendProblem } from './problem.ts';
@@ -86,6 +87,12 @@ export async function createHandler({ routes, access, log, page = PAGE }: Server
     // fastify would refuse a content type that it cannot parse.
     delete request.raw.headers['content-type'];
   });
+  // A step may have put an event URL in its result, and whoever has the URL can send the event.
+  app.addHook('onSend', async (request, _reply, payload) =>
+    typeof payload === 'string' && access.callerWith(bearerOf(request.headers))?.role !== 'admin'
+      ? hideLinkKeys(payload)
+      : payload,
+  );
   app.setErrorHandler((error, request, reply) =>
     sendProblem(reply, refusalOf(error, log, request.routeOptions.bodyLimit)),
   );

@@ -35,6 +35,7 @@ export const problemSchema = z.object({
     .object({ by: z.string().optional(), at: z.string(), value: z.unknown().optional() })
     .optional()
     .describe('How the question had been settled'),
+  voted: z.boolean().optional().describe('The caller has already said true to this question'),
   changed: z.boolean().optional().describe('The question or its files have changed since `digest` was given'),
 });
 
@@ -69,6 +70,9 @@ export const whoamiSchema = z.object({
   may: z.array(z.string()).describe('The operationId of each route that the role may call'),
 });
 export type Whoami = z.infer<typeof whoamiSchema>;
+
+export const rotatedSchema = z.object({ rotated: z.array(z.string()), resent: z.number() });
+export type Rotated = z.infer<typeof rotatedSchema>;
 
 export const UPLOAD_LIMIT = 50 * 1024 * 1024;
 

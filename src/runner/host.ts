@@ -94,6 +94,7 @@ export function createHost(
     observers: [attemptCounter(daemon), traceObserver()],
     effectsUnderWay: new Map(),
     ledgerRate: new LedgerRate(),
+    eventBase: { url: 'https://stepledger.invalid', salt: '', ...settings.eventBase },
     retired: false,
     takeTurn: turns(),
     outOfFiles: () => daemon.outOfFiles(),

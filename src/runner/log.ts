@@ -1,6 +1,7 @@
 // A runner's log, which the daemon writes.
 
 import { inspect } from 'node:util';
+import { LINK_KEY } from '../base/link-keys.ts';
 import type { Log } from '../base/log.ts';
 import type { Secrets } from '../base/secrets.ts';
 import type { DaemonCalls } from './messages.ts';
@@ -43,7 +44,9 @@ export function maskedLog(log: Log, secrets: Secrets, outside: (write: () => voi
     (first, message) =>
       outside(() => {
         if (typeof first === 'string') return log[level](secrets.mask(first));
-        log[level](secrets.any ? secrets.maskAll(asJson(first)) : first, message && secrets.mask(String(message)));
+        const fields = asJson(first);
+        const masks = secrets.any || JSON.stringify(fields).search(LINK_KEY) >= 0;
+        log[level](masks ? secrets.maskAll(fields) : first, message && secrets.mask(String(message)));
       });
   return { debug: at('debug'), info: at('info'), warn: at('warn'), error: at('error') };
 }

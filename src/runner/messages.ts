@@ -1,5 +1,6 @@
 // What a daemon and a runner say to each other. All of it is JSON, and an argument is never undefined.
 
+import type { EventBase } from '../base/link-keys.ts';
 import type { Log } from '../base/log.ts';
 import type { Pending } from '../checkpoint/ledger/ledger-of.ts';
 import type { LogEntry } from '../checkpoint/logs.ts';
@@ -31,6 +32,7 @@ export interface Settings {
   secrets?: string[];
   /** Those of the config's users. */
   tokens?: string[];
+  eventBase?: EventBase;
   /** The task whose log a person is reading on the daemon's own output. */
   followed?: string;
   /** The code to load. With none, the runner reads the task files and pins them. */
@@ -93,6 +95,8 @@ export interface RunnerCalls {
   /** Steps under way finish, no more start, and each task is given back. */
   retire(): void;
   abortSteps(which: 'all' | 'backing off'): void;
+  /** The daemon's public address has changed, or an admin has rotated the salt. */
+  eventBase(base: EventBase): void;
   end(): void;
 }
 
@@ -124,6 +128,7 @@ export const NO_REPLY: { [Name in keyof RunnerCalls | keyof DaemonCalls]?: 'urge
   stalled: 'batched',
   drop: 'batched',
   retire: 'batched',
+  eventBase: 'batched',
   abortSteps: 'batched',
   end: 'batched',
   giveUpSlot: 'batched',

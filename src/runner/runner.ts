@@ -193,6 +193,7 @@ export function createRunner(daemon: DaemonCalls, scopes: Scopes, parts: RunnerP
       fed.delete(ticket);
       tasks.get(ticket)?.journal.abandon(new HoldLost(why));
     },
+    eventBase: (base) => void Object.assign(host.eventBase, base),
     retire() {
       host.retired = true;
       for (const task of tasks.values()) task.moveOn();

@@ -11,12 +11,12 @@ import { expectProblem, rawRequest, startDaemon } from './daemon.js';
 const token = 'a-token-for-tests';
 
 describe('the token', () => {
-  test('is demanded by every route but /health and the page', async () => {
+  test('is demanded by every route but /health, the page, and those that have a secret of their own', async () => {
     const api = await startDaemon({ token });
     const { paths } = (await api.get('/openapi.json')).body;
     const open = [];
     for (const [path, methods] of Object.entries(paths)) {
-      for (const method of Object.keys(methods)) {
+      for (const method of Object.keys(methods).filter((one) => methods[one]['x-needs'] !== 'own-secret')) {
         const { status } = await client(api.url).request(method.toUpperCase(), path.replace(/\{\w+\}/g, 'a'));
         if (status !== 401) open.push(path);
       }

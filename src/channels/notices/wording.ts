@@ -4,6 +4,7 @@ import { iso } from '../../base/clock.ts';
 import { messageOf } from '../../base/errors.ts';
 import { clip, clipMiddle } from '../../base/text.ts';
 import type { Notice } from '../../checkpoint/ledger/notice.ts';
+import { tallyText } from '../../checkpoint/ledger/votes.ts';
 import type { Channels, Message } from '../../steps/define/channel-port.ts';
 import { NOTICE_KINDS, type NotifyConfig } from './config.ts';
 
@@ -32,24 +33,28 @@ export function audienceOf(config: NotifyConfig | undefined, channels: Channels)
 }
 
 /** A question can hold a whole draft. The notice only has to get its reader to the task. */
-function cause({ kind, task, block }: Notice): string[] {
+function cause({ kind, task, block, revised }: Notice): string[] {
   if (kind === 'failed' && task.error)
     return [`Step ${task.error.step} failed: ${clipMiddle(task.error.message, 700)}`];
   if (kind === 'stalled') return [`No progress since ${task.updatedAt}${task.next ? `, at step ${task.next}` : ''}`];
   if (!block) return [];
   return [
+    ...(revised ? ['Its files have changed, so earlier votes and links are void.'] : []),
     `Step ${block.step} waits for ${block.who} (${block.reason}): ${clipMiddle(block.what, 700)}`,
+    ...[tallyText(block) ?? []].flat(),
     `${kind === 'overdue' ? 'Was due' : 'Due'} by ${block.until}`,
   ];
 }
 
 export function noticeMessage(notice: Notice): Message {
-  const { kind, task, block, how } = notice;
+  const { kind, task, block, how, link } = notice;
   const goal = clip(task.goal, 200);
   return {
     title: `Task ${task.id} ${kind === 'failed' ? 'has failed' : `is ${kind}`}`,
-    text: [`Goal: ${goal}`, ...cause(notice), `To move it on: ${how}`].join('\n'),
-    data: { kind, id: task.id, type: task.type, goal, ...(block && { block: block.id }), how },
+    text: [`Goal: ${goal}`, ...cause(notice), ...(link ? [`To answer: ${link}`] : []), `To move it on: ${how}`].join(
+      '\n',
+    ),
+    data: { kind, id: task.id, type: task.type, goal, ...(block && { block: block.id }), how, ...(link && { link }) },
   };
 }
 

@@ -9,6 +9,8 @@ export interface Notice {
   block?: OpenBlock;
   /** The question has been told of before, and its files have changed since. */
   revised?: boolean;
+  /** The page on which the question can be answered. */
+  link?: string;
   /** The command that moves the task on. */
   how: string;
 }

@@ -41,7 +41,7 @@ export function answer(task: HeldTask, body: ActionBody<'answer'>, actor: Actor)
   refuseFor(issuesOf(quorum === undefined ? accepts : schema, body.value));
   const voter = quorum !== undefined && body.value === true ? actor.user : undefined;
   if (voter !== undefined && seen === block.seen && hasVoted(block, voter))
-    throw new Refusal(409, `${voter} has already said true to ${id}`, `${tallyText(tallyOf(block))}.`);
+    throw new Refusal(409, `${voter} has already said true to ${id}`, `${tallyText(tallyOf(block))}.`, { voted: true });
   const apply = (): void => {
     if (voter !== undefined) {
       revise(task, block, seen);

@@ -1,6 +1,7 @@
 // What a task needs from the runner around it, and through that from the daemon.
 
 import type { Clock } from '../../base/clock.ts';
+import type { EventBase } from '../../base/link-keys.ts';
 import type { Log } from '../../base/log.ts';
 import type { Actor } from '../../base/roles.ts';
 import type { Secrets } from '../../base/secrets.ts';
@@ -81,6 +82,7 @@ export interface Host {
   readonly secrets: Secrets;
   /** Those of the config's users. No command inherits a variable that holds one. */
   readonly tokens: readonly string[];
+  readonly eventBase: EventBase;
   /** The task whose log a person is reading on the daemon's own output, which then need not repeat it. */
   readonly followed: string | undefined;
   /** Adds to a task's log. The daemon has it when this returns. */

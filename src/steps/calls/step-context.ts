@@ -15,7 +15,7 @@ import { exec } from './exec.ts';
 import { evidenceCalls, readFile, writeFile } from './files.ts';
 import { resultsFor } from './results.ts';
 import { logFor } from './step-log.ts';
-import { ask, sleep, waitFor } from './waits.ts';
+import { ask, sleep, urlOfEvent, waitFor } from './waits.ts';
 
 function turnFields(agenda: Agenda, node: Node, turn: number): object {
   const earlier = (index: number): Json => {
@@ -88,6 +88,7 @@ export function contextFor(attempt: Attempt): StepContext {
     waitFor: (event: string | readonly string[], options?: WaitOptions<unknown>) =>
       waitFor(attempt, event, options) as never,
     events: (name) => copyOf(state.events.get(name) ?? []),
+    eventUrl: (name) => urlOfEvent(attempt, name),
     sleep: (name, duration) => sleep(attempt, name, duration),
     child: (name, type, given, options) => child(attempt, name, type, given, options?.goal) as never,
     previous: (match) => previous(attempt, match),

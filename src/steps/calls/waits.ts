@@ -3,6 +3,7 @@
 import { z } from 'zod';
 import { type Duration, timeLeft } from '../../base/duration.ts';
 import { Fatal } from '../../base/errors.ts';
+import { eventUrl } from '../../base/link-keys.ts';
 import { firstQueued } from '../../checkpoint/fold/events.ts';
 import { copyOf, fingerprint, toJson } from '../../checkpoint/json.ts';
 import type { Json, RecordOf } from '../../checkpoint/records.ts';
@@ -166,6 +167,13 @@ export function waitFor(
     }
     return outcomeOf(attempt, wait);
   });
+}
+
+export function urlOfEvent({ task }: Attempt, name: string): string {
+  // A client would take a name of dots for a step up the path.
+  if (typeof name !== 'string' || !/^(?!\.\.?$).{1,200}$/s.test(name) || !name.isWellFormed())
+    throw new Fatal("eventUrl needs an event's name, of 1 to 200 characters");
+  return eventUrl(task.host.eventBase, task.state.created, name);
 }
 
 /** Gives each queued event to the step that has waited longest for it. */

@@ -165,6 +165,8 @@ export interface StepContext<Input = unknown, Results = Record<string, unknown>>
   ): Promise<{ event: Name; body: Body } | Otherwise>;
   /** The bodies of the events of this name that have come and that no `waitFor` took, oldest first. It takes none. */
   events(name: string): Json[];
+  /** A secret URL, the same after restarts. A POST to it, with no token, is that event for this task. */
+  eventUrl(name: string): string;
   sleep(name: string, duration: Duration): Promise<void>;
   /** Throws ChildFailed if the child fails or is cancelled. `retry` on the parent retries the child. */
   child<Result = Json>(

@@ -1,7 +1,7 @@
 // A task while a runner holds it. It stays in memory only for as long as something is happening to it.
 
 import { messageOf } from '../../base/errors.ts';
-import type { Secrets } from '../../base/secrets.ts';
+import { hideLinkKeys, type Secrets } from '../../base/secrets.ts';
 import { type Pending, pendingSince, SHOWN } from '../../checkpoint/ledger/ledger-of.ts';
 import type { JournalRecord } from '../../checkpoint/records.ts';
 import type { EffectState, TaskState } from '../../checkpoint/task-state.ts';
@@ -32,6 +32,8 @@ const PROGRESS: ReadonlySet<JournalRecord['t']> = new Set(['started', 'done', 'c
 /** What explains a failure or asks for a person is shown in every view, and sent in notices. */
 function masked(record: JournalRecord, { mask }: Secrets): JournalRecord {
   if (record.t === 'failed') return { ...record, message: mask(record.message) };
+  // A search of the summaries could spell out a secret that replies hide.
+  if (record.t === 'done' && record.summary) return { ...record, summary: hideLinkKeys(record.summary) };
   if (record.t === 'remark') return { ...record, text: mask(record.text) };
   return record.t === 'blocked' && record.reason !== 'code-changed' ? { ...record, what: mask(record.what) } : record;
 }
