@@ -43,6 +43,7 @@ export function scheduleRoutes(schedules: Schedules): Route[] {
       method: 'GET',
       path: '/schedule-preview',
       name: 'previewSchedule',
+      needs: 'read',
       summary: 'The next five slots of a cron pattern. Nothing is saved',
       query: timingSchema,
       answers: { 200: { description: 'When it would run', json: previewSchema } },
