@@ -2,8 +2,8 @@
 // Six documents, one needed number in each, and a context too small for them: what does each strategy keep?
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
+import { createDaemon } from '../dist/bundle/index.js';
 import { loadConfig } from '../dist/daemon/config.js';
-import { createDaemon } from '../dist/index.js';
 import { openModelServer } from '../test/support/model-wire.js';
 import { withHome } from './rig/daemon.mjs';
 

@@ -1,5 +1,3 @@
-import { z } from 'zod';
-
 /** `250ms`, `30s`, `2h`, `3d`, `1h30m`; or a number of milliseconds. */
 export type Duration = string | number;
 
@@ -49,7 +47,6 @@ export function formatDuration(ms: number): string {
   return parts.slice(first, first + 2).join('');
 }
 
-/** Checks a duration and keeps it as text. */
-export const durationSchema = z
-  .string()
-  .refine((text) => holds(read(text.trim())), { error: (issue) => complaint(issue.input) });
+/** What is wrong with the text as a duration, if anything. */
+export const durationFault = (text: string): string | undefined =>
+  holds(read(text.trim())) ? undefined : complaint(text);

@@ -1,6 +1,7 @@
 // The `channels` key of the config. No message here repeats a value, since a URL is itself a secret.
 import { z } from 'zod';
-import { durationSchema, parseDuration } from '../base/duration.ts';
+import { parseDuration } from '../base/duration.ts';
+import { durationSchema } from '../base/duration-schema.ts';
 import { headersSchema } from '../base/headers.ts';
 
 const urlOf = (...schemes: string[]) =>

@@ -1,6 +1,6 @@
 // The request that makes a task. Schedules store it as it is.
 import { z } from 'zod';
-import { durationSchema } from '../base/duration.ts';
+import { durationSchema } from '../base/duration-schema.ts';
 import { idSchema, jsonSchema } from './records.ts';
 
 export const tagSchema = z

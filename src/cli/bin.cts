@@ -9,4 +9,5 @@ process.env.UV_THREADPOOL_SIZE ||= '32';
 // Loading modules would grow V8's young space, and an idle daemon would keep those 10 MB. loaded.ts undoes this.
 v8.setFlagsFromString('--semi-space-growth-factor=1');
 
-void import('./main.js');
+const BUNDLED_MAIN = '../bundle/cli.js';
+void import(BUNDLED_MAIN);

@@ -3,7 +3,7 @@ import { CommanderError } from 'commander';
 import { messageOf } from '../base/errors.ts';
 import { EXIT, Failure } from './failure.ts';
 import { commandFirst } from './flags.ts';
-import { buildProgram } from './program.ts';
+import { launcherForServe } from './launcher.ts';
 import { Terminal } from './terminal.ts';
 
 function report(error: unknown): number {
@@ -21,9 +21,13 @@ for (const stream of streams) stream.on('error', () => {});
 
 let exitCode: number = EXIT.ok;
 try {
+  const words = commandFirst(process.argv.slice(2));
+  // The first runner starts now, and loads on another core while the commands and the daemon do here.
+  const launcher = words[0] === 'serve' ? launcherForServe() : undefined;
+  const { buildProgram } = await import('./program.ts');
   await buildProgram((code) => {
     exitCode = code;
-  }).parseAsync(commandFirst(process.argv.slice(2)), { from: 'user' });
+  }, launcher).parseAsync(words, { from: 'user' });
 } catch (error) {
   exitCode = report(error);
 }

@@ -1,7 +1,9 @@
 // Declares every command. A command's code is loaded only when it runs, so that `serve` starts quickly.
-import { createRequire } from 'node:module';
+
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { manifest } from '../base/package.ts';
 import { healthSchema, phaseSchema } from '../checkpoint/records.ts';
+import type { Launcher } from '../runner/messages.ts';
 import { ACTION_NAMES, ACTIONS } from '../steps/views/action-table.ts';
 import { flagsOf } from './action-flags.ts';
 import {
@@ -54,14 +56,14 @@ const withFilters = (command: Command): Command =>
     .option('--prefix <text>', 'Only ids that start with this')
     .option('--attention', 'Only what needs a person');
 
-function declareRunning(program: Command, declare: Declare): void {
+function declareRunning(program: Command, declare: Declare, launcher?: Launcher): void {
   program.commandsGroup('Run tasks:');
   declare(program, 'init [dir]', 'Make a home with a working example', ['init my-home'], async (dir, flags) =>
     (await import('./commands/init.ts')).init(dir, flags),
   ).addOption(homeFlag());
 
   declare(program, 'serve', 'Run the daemon', ['serve', 'serve --home /srv/ledger --port 8000'], async (flags) =>
-    (await import('./commands/serve.ts')).serve(flags),
+    (await import('./commands/serve.ts')).serve(flags, launcher),
   )
     .addOption(homeFlag())
     .option('--port <port>', 'The port; 0 takes a free one', wholeNumber(0, 65_535), 7420)
@@ -288,8 +290,8 @@ function declareUpkeep(program: Command, declare: Declare): void {
   ).addOption(urlFlag());
 }
 
-export function buildProgram(setExitCode: (code: number) => void): Command {
-  const { version, description } = createRequire(import.meta.url)('../../package.json');
+export function buildProgram(setExitCode: (code: number) => void, launcher?: Launcher): Command {
+  const { version, description } = manifest;
   const program = new Command('stepledger')
     .description(description)
     .version(version)
@@ -309,7 +311,7 @@ export function buildProgram(setExitCode: (code: number) => void): Command {
     return run ? command.action(async (...given) => setExitCode(await run(...given))) : command;
   };
   for (const add of [declareRunning, declareSchedules, declareLooking, declareActions, declareUpkeep, declareFiles]) {
-    add(program, declare);
+    add(program, declare, launcher);
   }
   return program;
 }

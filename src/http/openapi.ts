@@ -2,7 +2,7 @@ import fastifySwagger from '@fastify/swagger';
 import fastify, { type FastifySchema } from 'fastify';
 import { createJsonSchemaTransform, createJsonSchemaTransformObject } from 'fastify-type-provider-zod';
 import { z } from 'zod';
-import { packageVersion } from '../base/version.ts';
+import { packageVersion } from '../base/package.ts';
 import { taskViewSchema } from '../steps/views/schema.ts';
 import type { Answer, Operation } from './route.ts';
 import { problemSchema } from './types.ts';

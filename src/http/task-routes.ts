@@ -1,6 +1,7 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { durationSchema, parseDuration } from '../base/duration.ts';
+import { parseDuration } from '../base/duration.ts';
+import { durationSchema } from '../base/duration-schema.ts';
 import type { Log } from '../base/log.ts';
 import { openBlockSchema } from '../checkpoint/ledger/schema.ts';
 import { lastLinesQuery } from '../checkpoint/logs.ts';

@@ -4,7 +4,7 @@ import { type CallToolResult, ErrorCode, McpError } from '@modelcontextprotocol/
 import { formatDuration } from '../base/duration.ts';
 import { messageOf } from '../base/errors.ts';
 import { redactor, secretsIn } from '../base/headers.ts';
-import { packageVersion } from '../base/version.ts';
+import { packageVersion } from '../base/package.ts';
 import type { McpRequest, McpTool } from '../steps/define/mcp-port.ts';
 import type { McpConfig } from './config.ts';
 import { httpTransport, ProgramTransport } from './transports.ts';

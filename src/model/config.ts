@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { durationSchema, parseDuration } from '../base/duration.ts';
+import { parseDuration } from '../base/duration.ts';
+import { durationSchema } from '../base/duration-schema.ts';
 import { headersSchema } from '../base/headers.ts';
 
 const OUR_FIELDS = ['messages', 'input', 'contents', 'tools', 'stream'];

@@ -7,4 +7,5 @@ import threads = require('node:worker_threads');
 // The options and preloads of the process are not for this thread.
 new threads.Worker(path.join(__dirname, 'lifeline.cjs'), { execArgv: [], env: {} });
 
-void import('./main.js');
+const BUNDLED_MAIN = '../bundle/runner.js';
+void import(BUNDLED_MAIN);

@@ -1,7 +1,7 @@
 // A runner: it has the task types, and holds the tasks that the daemon gives it. It writes no journal itself.
 
 import { HoldLost, messageOf } from '../base/errors.ts';
-import { packageVersion } from '../base/version.ts';
+import { packageVersion } from '../base/package.ts';
 import { foldIn } from '../checkpoint/fold/fold.ts';
 import type { Commit } from '../checkpoint/records.ts';
 import type { TaskState } from '../checkpoint/task-state.ts';

@@ -1,6 +1,6 @@
 // The `schedules` and `retention` keys of the config.
 import { z } from 'zod';
-import { durationSchema } from '../base/duration.ts';
+import { durationSchema } from '../base/duration-schema.ts';
 import { scheduleNameSchema, scheduleSchema } from './schema.ts';
 
 export const schedulesConfigSchema = z.record(scheduleNameSchema, scheduleSchema, {

@@ -5,7 +5,7 @@ import { cpSync } from 'node:fs';
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
-import { createDaemon } from '../../dist/index.js';
+import { createDaemon } from '../../dist/bundle/index.js';
 import { silentLog } from '../../src/base/log.ts';
 import { startChannelServer } from '../support/channel-servers.js';
 import { fakeClock } from '../support/fake-clock.js';

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { connect } from '../../dist/index.js';
+import { connect } from '../../dist/bundle/index.js';
 import { makeHome } from '../support/home.js';
 import { freePort, lacksPostgres, startPostgres } from '../support/postgres.js';
 import { cli, serve } from '../support/process.js';

@@ -94,7 +94,7 @@ test('stop lets a running step finish, says so meanwhile, and answers those who 
 
 describe('a host program', () => {
   const host = (body, home = makeHome()) => {
-    const program = `import { createDaemon, task } from ${JSON.stringify(`${root}dist/index.js`)};
+    const program = `import { createDaemon, task } from ${JSON.stringify(`${root}dist/bundle/index.js`)};
       const stray = (name, go) => task(name).step('it', { retries: 0 }, () => new Promise(() => void go()));
       const tasks = [
         stray('rejects', () => Promise.reject(new Error('Stray rejection'))),
@@ -158,13 +158,13 @@ describe('a host program', () => {
       const session = new (await import('node:inspector')).Session();
       session.connect();
       const loaded = new Set();
-      session.on('Debugger.scriptParsed', ({ params }) => loaded.add(/.*node_modules\\/((@[^/]+\\/)?[^/]+)/.exec(params.url)?.[1]));
+      session.on('Debugger.scriptParsed', ({ params }) => loaded.add(/.*node_modules\\/((@[^/]+\\/)?[^/]+)/.exec(params.url)?.[1] ?? (params.url.includes('/bundle/') && 'stepledger')));
       session.post('Debugger.enable');
       console.log(JSON.stringify([...loaded]));
       await daemon.stop();`);
     const large =
       /^(ai|ajv|jiti|pg|prom-client|nodemailer|mammoth|unpdf|markdown-it|@ai-sdk|@modelcontext.*|@opentelemetry)(\/|$)/;
-    expect(JSON.parse(stdout)).toContain('fastify');
+    expect(JSON.parse(stdout)).toContain('stepledger');
     expect(JSON.parse(stdout).filter((name) => large.test(name))).toEqual([]);
   });
 });

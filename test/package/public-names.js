@@ -4,7 +4,7 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 
-const ENTRIES = { stepledger: 'dist/index.js', 'stepledger/testing': 'dist/testing/index.js' };
+const ENTRIES = { stepledger: 'dist/bundle/index.js', 'stepledger/testing': 'dist/bundle/testing.js' };
 const load = (root, file) => import(pathToFileURL(join(root, file)).href);
 
 export async function exportedValues(root) {

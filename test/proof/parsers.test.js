@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { durationSchema, formatDuration, parseDuration } from '../../src/base/duration.ts';
+import { formatDuration, parseDuration } from '../../src/base/duration.ts';
+import { durationSchema } from '../../src/base/duration-schema.ts';
 import { Damaged } from '../../src/base/errors.ts';
 import { sealedLine } from '../../src/checkpoint/store/checksum.ts';
 import { readJournal, START } from '../../src/checkpoint/store/file/journal.ts';

@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { createDaemon } from '../../dist/index.js';
+import { createDaemon } from '../../dist/bundle/index.js';
 import { fakeClock } from '../support/fake-clock.js';
 import { makeHome } from '../support/home.js';
 import { client } from '../support/process.js';

@@ -1,5 +1,5 @@
 // The whole daemon, HTTP server included, with every setting at its default. It logs, too.
-import { createDaemon, task } from '../../../dist/index.js';
+import { createDaemon, task } from '../../../dist/bundle/index.js';
 
 export async function open({ dir, url, lease, sizes, step }) {
   const tasks = sizes.map((steps) => {

@@ -2,7 +2,7 @@ import { closeSync, existsSync, fdatasyncSync, openSync, rmSync, statfsSync, wri
 import { join } from 'node:path';
 import { systemClock } from '../../base/clock.ts';
 import { messageOf } from '../../base/errors.ts';
-import { packageVersion } from '../../base/version.ts';
+import { packageVersion } from '../../base/package.ts';
 import { TEMPORARY } from '../../checkpoint/store/durable.ts';
 import { openOffline } from '../../checkpoint/store/file/offline.ts';
 import { hidePassword } from '../../checkpoint/store/postgres/url.ts';

@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { codeOf, messageOf } from '../../base/errors.ts';
+import { packageFile } from '../../base/package.ts';
 import { table } from '../columns.ts';
 import { EXIT, Failure } from '../failure.ts';
 import type { PlaceFlags } from '../flags.ts';
@@ -47,16 +48,14 @@ steps:
     repeatable: true
 `;
 
-const ownFile = (path: string): string => fileURLToPath(new URL(`../../${path}`, import.meta.url));
-
 /** Nothing is installed in a new home, so an editor is led to this installation's types. */
 const tsconfig = () => ({
   compilerOptions: {
     ...{ target: 'es2023', module: 'preserve', moduleResolution: 'bundler', allowImportingTsExtensions: true },
     ...{ strict: true, noEmit: true, skipLibCheck: true },
     paths: {
-      stepledger: [ownFile('index.d.ts')],
-      'stepledger/testing': [ownFile('testing/index.d.ts')],
+      stepledger: [packageFile('dist/index.d.ts')],
+      'stepledger/testing': [packageFile('dist/testing/index.d.ts')],
       zod: [fileURLToPath(import.meta.resolve('zod')).replace(/\.js$/, '.d.ts')],
     },
   },
@@ -67,7 +66,7 @@ const FILES = {
   'stepledger.config.json': '{\n  "channels": {},\n  "models": {},\n  "schedules": {}\n}\n',
   'tasks/digest.ts': DIGEST,
   'tasks/archive.yaml': ARCHIVE,
-  'task.schema.json': readFileSync(ownFile('task.schema.json'), 'utf8'),
+  'task.schema.json': readFileSync(packageFile('dist/task.schema.json'), 'utf8'),
   'tsconfig.json': `${JSON.stringify(tsconfig(), null, 2)}\n`,
   'materials/monday.md': '# Monday\n\n## Done\n\n- Shipped the new sign-in page\n- Fixed the export of long names\n',
   'materials/wednesday.md': '# Wednesday\n\n## Risks\n\n- The billing test account expires on Friday\n',

@@ -1,11 +1,9 @@
-import { processLauncher } from '../../daemon/runners/process.ts';
 import { EXIT } from '../failure.ts';
-import { leaveFirstPlace } from '../first-process.ts';
 import type { PlaceFlags } from '../flags.ts';
+import { launcherForServe } from '../launcher.ts';
 import { markLoaded } from '../loaded.ts';
 import { placeOf } from '../place.ts';
 import { fired, interruption } from '../signals.ts';
-import { Terminal } from '../terminal.ts';
 
 interface ServeFlags extends PlaceFlags {
   port: number;
@@ -17,12 +15,13 @@ interface ServeFlags extends PlaceFlags {
 
 const LAST_LINES = 1000;
 
-export async function serve({ port, host, pace, lease, watch, ...flags }: ServeFlags): Promise<number> {
-  leaveFirstPlace((text) => new Terminal(process.stderr).print(text));
+export async function serve(
+  { port, host, pace, lease, watch, ...flags }: ServeFlags,
+  launcher = launcherForServe(),
+): Promise<number> {
   const { home, databaseUrl, token } = placeOf(flags, { mayBeNew: true });
   // Before the start, since steps resume during it and a signal must drain those too.
   const signal = interruption();
-  const launcher = processLauncher({ stdout: process.stdout, stderr: process.stderr, stdin: true });
   const starting = Promise.all([import('../../daemon/start-daemon.ts'), import('../../daemon/log.ts')]).then(
     ([{ startDaemon }, { createLog }]) =>
       startDaemon({ home, databaseUrl, token, port, host, pace, lease, watch, log: createLog() }, launcher),

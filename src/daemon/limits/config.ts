@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { durationSchema, parseDuration } from '../../base/duration.ts';
+import { parseDuration } from '../../base/duration.ts';
+import { durationSchema } from '../../base/duration-schema.ts';
 
 const RATE = 'Expected a count and a duration, such as 100/1m';
 

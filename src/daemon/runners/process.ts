@@ -2,13 +2,13 @@
 
 import { type ChildProcess, spawn } from 'node:child_process';
 import type { Duplex, Writable } from 'node:stream';
-import { fileURLToPath } from 'node:url';
 import { isOutOfFiles, messageOf, OUT_OF_FILES } from '../../base/errors.ts';
 import { droppedNote, type Outlet, outletTo } from '../../base/outlet.ts';
+import { packageFile } from '../../base/package.ts';
 import { openChannel } from '../../runner/channel.ts';
 import type { DaemonCalls, Launcher, Link, RunnerCalls } from '../../runner/messages.ts';
 
-const BIN = fileURLToPath(new URL('../../runner/bin.cjs', import.meta.url));
+const BIN = packageFile('dist/runner/bin.cjs');
 /** How long its last words are waited for, in case something that it started holds the pipes open. */
 const LAST_WORDS = 200;
 const OUT_OF_MEMORY = /heap out of memory|Fatal .*(out of memory|invalid size)|Allocation failed/i;

@@ -3,7 +3,7 @@
 import { type Clock, iso } from '../../base/clock.ts';
 import { formatDuration } from '../../base/duration.ts';
 import { messageOf } from '../../base/errors.ts';
-import { packageVersion } from '../../base/version.ts';
+import { packageVersion } from '../../base/package.ts';
 import { RunnerBeats } from '../../heartbeat/runner-beats.ts';
 import type { DaemonCalls, Launcher, Link, Loaded, RunnerCalls, Settings } from '../../runner/messages.ts';
 import type { Deadline } from '../../steps/calls/host.ts';

@@ -2,9 +2,9 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
-import { durationSchema } from '../../base/duration.ts';
+import { durationSchema } from '../../base/duration-schema.ts';
 import { messageOf } from '../../base/errors.ts';
-import { packageVersion } from '../../base/version.ts';
+import { packageVersion } from '../../base/package.ts';
 import { forkSchema, newTaskSchema } from '../../checkpoint/new-task.ts';
 import { healthSchema, phaseSchema } from '../../checkpoint/records.ts';
 import { ACTION_NAMES, ACTIONS, type ActionName } from '../../steps/views/action-table.ts';

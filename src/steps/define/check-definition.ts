@@ -1,6 +1,6 @@
 // Task files may be plain JavaScript, so what the types forbid is refused here too, when the file loads.
 import { z } from 'zod';
-import { durationSchema } from '../../base/duration.ts';
+import { durationSchema } from '../../base/duration-schema.ts';
 import { idSchema } from '../../checkpoint/records.ts';
 import { UNDO } from '../../checkpoint/task-state.ts';
 import type { StepDefinition, TaskDefinition } from './definition.ts';

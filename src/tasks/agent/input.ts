@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { durationSchema } from '../../base/duration.ts';
+import { durationSchema } from '../../base/duration-schema.ts';
 
 export const limitsSchema = z.strictObject({
   turns: z.int().positive().describe('Rounds with the model'),

@@ -1,6 +1,6 @@
 // What a task file in YAML may say. Editors get it as a JSON Schema.
 import { z } from 'zod';
-import { durationSchema } from '../../base/duration.ts';
+import { durationSchema } from '../../base/duration-schema.ts';
 
 const text = z.union([z.string(), z.number(), z.boolean()], 'Expected text').transform(String);
 const filled = text.pipe(z.string().regex(/\S/, 'It is empty'));
