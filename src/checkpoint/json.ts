@@ -93,12 +93,15 @@ export function fingerprint(value: unknown): string {
   return sha256(JSON.stringify(value, sortKeys) ?? 'null').slice(0, 32);
 }
 
-/** The list's `fingerprint`, and the length of its JSON, which may be more than one string can hold. */
-export function measureList(items: readonly Json[]): { hash: string; length: number } {
+/** The `fingerprint` of a list of values, and the length of its JSON. Only one of them is in memory at a time. */
+export function measureList<Item>(
+  items: readonly Item[],
+  valueFor: (item: Item) => Json,
+): { hash: string; length: number } {
   const hash = createHash('sha256').update('[');
   let length = 0;
   for (const [index, item] of items.entries()) {
-    const text = (index > 0 ? ',' : '') + JSON.stringify(item, sortKeys);
+    const text = (index > 0 ? ',' : '') + JSON.stringify(valueFor(item), sortKeys);
     length += text.length;
     hash.update(text);
   }

@@ -1,5 +1,6 @@
 // A task as its records leave it. Only fold.ts changes it.
 import type { Evidence, Health, Json, Phase, PlanItem, RecordOf } from './records.ts';
+import type { StepTable } from './step-table.ts';
 
 export interface Outcome {
   result: Json;
@@ -136,6 +137,7 @@ export interface ItemChild {
 }
 
 export interface Group {
+  /** Those at hand. */
   members: StepState[];
   done: number;
   tolerated?: number;
@@ -204,7 +206,7 @@ export interface TaskState {
   /** When a step was last started, or the finished ones checked. */
   ranAt?: string;
 
-  steps: Map<string, StepState>;
+  steps: StepTable<StepState>;
   /** Steps in the order they finished. An entry counts only while its step is done and has that `place`. */
   finished: StepState[];
   doneCount: number;
@@ -283,6 +285,7 @@ export function blockOn(step: StepState, name: string | undefined): Block | unde
 export function latestDone(state: TaskState, limit: number): (StepState & { outcome: Outcome })[] {
   const latest: (StepState & { outcome: Outcome })[] = [];
   for (let place = state.finished.length - 1; place >= 0 && latest.length < limit; place--) {
+    if (!(place in state.finished)) state.steps.all();
     const step = state.finished[place];
     if (step?.status === 'done' && step.place === place) latest.push(step as StepState & { outcome: Outcome });
   }

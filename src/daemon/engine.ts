@@ -55,7 +55,7 @@ export function openEngine(options: EngineOptions): Engine {
   const family = options.only === undefined ? undefined : new Family(store, options.only, () => pool.code.hashes);
   const routing = store.relay && new Routing(store, store.relay, pool, options.daemonId);
   const holdings = new Holdings({ store, awake }, concurrency, () => scheduler.kick());
-  const common = { store, pool, clock, log, jobs, awake, routing, holdings };
+  const common = { store, disk, pool, clock, log, jobs, awake, routing, holdings };
   let codeless: Runner | undefined;
   let stopped = false;
 

@@ -4,7 +4,9 @@ import { Damaged, messageOf, Refusal } from '../base/errors.ts';
 import { LeftOut } from '../checkpoint/json.ts';
 import { type Pending, SHOWN } from '../checkpoint/ledger/ledger-of.ts';
 import type { Commit } from '../checkpoint/records.ts';
+import type { Disk } from '../checkpoint/store/disk.ts';
 import { RESULTS_KEPT, readState, scanLightly } from '../checkpoint/store/read-state.ts';
+import { type StateSnapshot, snapshotOf } from '../checkpoint/store/state-snapshot.ts';
 import type { Head, Store, TaskQuery } from '../checkpoint/store/store.ts';
 import type { TaskState } from '../checkpoint/task-state.ts';
 import type { Tasks } from '../http/tasks.ts';
@@ -29,6 +31,7 @@ import { type StoredTask, storedTask } from './stored-task.ts';
 
 interface Parts {
   store: Store;
+  disk: Disk;
   pool: Pool;
   holdings: Holdings;
   placement: Placement;
@@ -117,14 +120,14 @@ export class Reads {
     });
   }
 
-  async #stored(id: string, head: Head | undefined): Promise<StoredTask> {
-    const stored = await storedTask(this.parts.store, id, head);
+  async #stored(id: string, head: Head | undefined, snapshot?: StateSnapshot): Promise<StoredTask> {
+    const stored = await storedTask(this.parts.store, id, head, snapshot);
     if (!stored) throw noSuchTask(id);
     return stored;
   }
 
   async #storedView(id: string, head: Head | undefined): Promise<TaskView> {
-    const { state, pending, exact } = await this.#stored(id, head);
+    const { state, pending, exact } = await this.#stored(id, head, snapshotOf(this.parts.store, this.parts.disk, head));
     // With no holder, nobody is about to mend a ledger that is behind or spoilt.
     const all = exact || head?.holder ? undefined : await this.#pendingByCode(state, head);
     const steps = this.parts.pool.code.types.get(state.created.type)?.view.steps;

@@ -6,6 +6,7 @@ import type { Pending } from '../checkpoint/ledger/ledger-of.ts';
 import type { LogEntry } from '../checkpoint/logs.ts';
 import type { NewTask } from '../checkpoint/new-task.ts';
 import type { Commit } from '../checkpoint/records.ts';
+import type { Anchor } from '../checkpoint/store/state-snapshot.ts';
 import type { Deadline, OtherTasks, Request } from '../steps/calls/host.ts';
 import type { PermitReply } from '../steps/calls/limit.ts';
 import type { TypeSchedule } from '../steps/define/definition.ts';
@@ -79,6 +80,8 @@ export const systemTime = (): number => Number(process.hrtime.bigint() / 1_000_0
 export interface RunnerCalls {
   load(settings: Settings): Promise<Loaded>;
   draft(request: NewTask & { id: string }, origin: Origin): Promise<Draft>;
+  /** Begins a reading with the snapshot in the task's folder. Undefined if there is no sound one. */
+  restore(ticket: number, folder: string): Promise<Anchor | undefined>;
   /** Part of a long journal, ahead of the call that has the rest. */
   feed(ticket: number, commits: Commit[]): Promise<void>;
   /** Picks the task up. The job is done before any step starts. */

@@ -2,7 +2,6 @@
 
 import { HoldLost, messageOf } from '../base/errors.ts';
 import { packageVersion } from '../base/package.ts';
-import { foldIn } from '../checkpoint/fold/fold.ts';
 import type { Commit } from '../checkpoint/records.ts';
 import type { TaskState } from '../checkpoint/task-state.ts';
 import { handle } from '../steps/actions/act.ts';
@@ -25,6 +24,8 @@ import { createHost, type Machine, type Scopes } from './host.ts';
 import type { Found } from './load-types.ts';
 import { type DaemonCalls, type Done, type Job, type RunnerCalls, type Settings, systemTime } from './messages.ts';
 import type { Pin } from './pin.ts';
+import { Reading } from './reading.ts';
+import type { Spill } from './spill.ts';
 
 export interface RunnerParts extends Machine {
   /** It is not in the daemon's process, which has the home's .env already. */
@@ -68,14 +69,28 @@ async function perform(task: HeldTask, job: Job): Promise<Done> {
 export function createRunner(daemon: DaemonCalls, scopes: Scopes, parts: RunnerParts): RunnerCalls {
   const types = new Map<string, { definition: TaskDefinition; code: string }>();
   const tasks = new Map<number, HeldTask>();
-  const fed = new Map<number, TaskState | undefined>();
+  const fed = new Map<number, Reading>();
   let host: ReturnType<typeof createHost>;
   let stopCapture: (() => void) | undefined;
 
-  function stateOf(ticket: number, commits: Commit[]): TaskState {
-    const before = fed.get(ticket);
+  function readingOf(ticket: number): Reading {
+    const reading = fed.get(ticket) ?? new Reading(host.disk, host.surroundings.home);
+    fed.set(ticket, reading);
+    return reading;
+  }
+
+  function forget(ticket: number): void {
+    fed.get(ticket)?.spill.end();
     fed.delete(ticket);
-    return commits.reduce(foldIn, before) as TaskState;
+  }
+
+  /** For work that holds no task. */
+  async function withState<T>(ticket: number, commits: Commit[], work: (state: TaskState) => T): Promise<Awaited<T>> {
+    try {
+      return await work(readingOf(ticket).add(commits));
+    } finally {
+      forget(ticket);
+    }
   }
 
   function typeNamed(name: string): { definition: TaskDefinition; code: string } {
@@ -84,19 +99,20 @@ export function createRunner(daemon: DaemonCalls, scopes: Scopes, parts: RunnerP
     return type;
   }
 
-  function reading(ticket: number, commits: Commit[]) {
-    const state = stateOf(ticket, commits);
+  function agendaOf(state: TaskState): ReturnType<typeof agendaToRead> | undefined {
     const definition = types.get(state.created.type)?.definition;
-    return { state, agenda: definition && agendaToRead(state, definition, host) };
+    return definition && agendaToRead(state, definition, host);
   }
 
-  function holderOf(ticket: number, { created }: TaskState): Holder {
+  function holderOf(ticket: number, state: TaskState, spill: Spill): Holder {
+    const { created } = state;
     let spans: (((phase: string) => void) | undefined)[] | undefined;
     let toldAt = Number.NEGATIVE_INFINITY;
     return {
-      save(save) {
+      async save(save) {
         if (tasks.get(ticket)?.life === 'working') spans ??= host.observers.map((each) => each.task?.(created));
-        return daemon.save(ticket, save);
+        await daemon.save(ticket, save);
+        if (save.commit) spill.take(state, save.commit);
       },
       remove: () => daemon.remove(ticket),
       askForSlot: () => daemon.askForSlot(ticket),
@@ -112,6 +128,7 @@ export function createRunner(daemon: DaemonCalls, scopes: Scopes, parts: RunnerP
       rest(error) {
         for (const end of spans ?? []) end?.(tasks.get(ticket)?.state.phase ?? '');
         tasks.delete(ticket);
+        spill.end();
         const fault = error === undefined ? null : { lost: error instanceof HoldLost, message: messageOf(error) };
         scopes.run(undefined, () => daemon.rest(ticket, fault));
       },
@@ -146,21 +163,22 @@ export function createRunner(daemon: DaemonCalls, scopes: Scopes, parts: RunnerP
       const type = typeNamed(request.type);
       return draftTask(host, type.definition, request, origin, type.code);
     },
-    async fork(ticket, commits, request) {
-      const state = stateOf(ticket, commits);
-      return planFork(host, typeNamed(state.created.type), state, request);
-    },
-    async feed(ticket, commits) {
-      fed.set(ticket, stateOf(ticket, commits));
-    },
+    fork: (ticket, commits, request) =>
+      withState(ticket, commits, (state) => planFork(host, typeNamed(state.created.type), state, request)),
+    restore: async (ticket, folder) => readingOf(ticket).restore(folder),
+    feed: async (ticket, commits) => void readingOf(ticket).add(commits),
     async open(ticket, commits, terms, job) {
+      const reading = readingOf(ticket);
+      fed.delete(ticket);
       let task: HeldTask;
       try {
-        const state = stateOf(ticket, commits);
-        task = new HeldTask(state, terms, host, holderOf(ticket, state), types.get(state.created.type));
+        const state = reading.finish(commits, terms.folder);
+        task = new HeldTask(state, terms, host, holderOf(ticket, state, reading.spill), types.get(state.created.type));
+        if (reading.snapshot) reading.snapshot.onLost = (error) => task.journal.abandon(error);
         pickUp(task);
       } catch (error) {
-        daemon.rest(ticket, { lost: false, message: messageOf(error) });
+        reading.spill.end();
+        daemon.rest(ticket, { lost: error instanceof HoldLost, message: messageOf(error) });
         throw error;
       }
       tasks.set(ticket, task);
@@ -170,18 +188,20 @@ export function createRunner(daemon: DaemonCalls, scopes: Scopes, parts: RunnerP
       const task = tasks.get(ticket);
       return task && task.life !== 'closed' ? perform(task, job) : undefined;
     },
-    async audit(ticket, commits) {
-      const { state, agenda } = reading(ticket, commits);
-      const files = new HomeFiles(host.surroundings.home, host.disk);
-      const guard = guardFor(host, state.created.id);
-      return (agenda ? await inspect({ state, agenda, files, now: host.clock.now(), guard }) : [])
-        .filter(({ definition, complaints }) => definition.ifStale !== 'keep' && complaints.length > 0)
-        .map(({ step, complaints }) => ({ step: step.id, reason: reasonOf(complaints) }));
-    },
-    async pending(ticket, commits) {
-      const { state, agenda } = reading(ticket, commits);
-      return agenda && pendingOf(state, agenda, ALL);
-    },
+    audit: (ticket, commits) =>
+      withState(ticket, commits, async (state) => {
+        const agenda = agendaOf(state);
+        const files = new HomeFiles(host.surroundings.home, host.disk);
+        const guard = guardFor(host, state.created.id);
+        return (agenda ? await inspect({ state, agenda, files, now: host.clock.now(), guard }) : [])
+          .filter(({ definition, complaints }) => definition.ifStale !== 'keep' && complaints.length > 0)
+          .map(({ step, complaints }) => ({ step: step.id, reason: reasonOf(complaints) }));
+      }),
+    pending: (ticket, commits) =>
+      withState(ticket, commits, (state) => {
+        const agenda = agendaOf(state);
+        return agenda && pendingOf(state, agenda, ALL);
+      }),
     idle: async () => ![...tasks.values()].some((task) => task.busy),
     stalled(ticket, moves) {
       const task = tasks.get(ticket);
@@ -190,7 +210,7 @@ export function createRunner(daemon: DaemonCalls, scopes: Scopes, parts: RunnerP
       task?.moveOn();
     },
     drop(ticket, why) {
-      fed.delete(ticket);
+      forget(ticket);
       tasks.get(ticket)?.journal.abandon(new HoldLost(why));
     },
     eventBase: (base) => void Object.assign(host.eventBase, base),

@@ -119,7 +119,7 @@ export class Life {
       create: (commit, snapshot) =>
         this.#write({ task: snapshot.ledger.id, commit }, () => store.create(withFixedSeed(commit), snapshot)),
       read: (id) => this.#answer(() => store.read(id)),
-      scan: (id, take) => this.#answer(() => store.scan(id, take)),
+      scan: (id, take, from) => this.#answer(() => store.scan(id, take, from)),
       snapshot: (id) => this.#answer(() => store.snapshot(id)),
       list: (query) => this.#answer(() => store.list(query)),
       due: (want) => this.#answer(() => store.due(want)),

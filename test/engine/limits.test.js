@@ -31,7 +31,7 @@ test("a reader that leaves large results in the store still gives the task's own
 
 test('a list is hashed in pieces as it was whole', () => {
   for (const list of [[], [['a', { b: 1, a: [null] }]], [[1], ['中'], [{}]]])
-    expect(measureList(list).hash).toBe(fingerprint(list));
+    expect(measureList(list, (item) => item).hash).toBe(fingerprint(list));
 });
 
 test('every pending step is listed, also beyond the ledger', async () => {

@@ -142,7 +142,7 @@ export class Machine {
         return kind && { kind, size: bytes?.length ?? 0, mtimeMs: changed, ctimeMs: changed, ino };
       }),
       list: call('list', (path) => [...this.#need(path, 'folder').names].map(([name, { kind }]) => ({ name, kind }))),
-      readSync: call('read', (path) => Buffer.from(this.#need(path, 'file').bytes)),
+      readSync: call('read', (path, from) => Buffer.from(this.#need(path, 'file').bytes).subarray(from)),
       read: async (path) => disk.readSync(path),
       async *chunks(path) {
         yield disk.readSync(path);

@@ -152,27 +152,27 @@ test.each([
   ['in files', 40, 5_000_000],
   ['in the journal', 3000, 60_000],
 ])(
-  'results %s that outgrow the heap leave the daemon up, at every start',
+  'results %s that would outgrow the heap stay out of it, and each is there when it is read',
   { timeout: 300_000 },
   async (_where, count, size) => {
-    const code = `export default task('hoard')
-    .each('part', { over: () => [...Array(${count}).keys()], concurrency: 4 }, ({ item }) => item + 'x'.repeat(${size}))
-    .step('end', () => 'end');`;
+    const code = `const part = (n) => n + 'x'.repeat(${size});
+    export default task('hoard').loop('part', { start: '' }, async ({ turn, earlier, ask }) => {
+      if (turn <= ${count}) return { again: part(turn) };
+      await ask('go');
+      let whole = 0;
+      for (let n = 1; n < turn; n++) whole += Number(earlier(n) === part(n));
+      return { done: whole };
+    });`;
     const daemon = await daemonWith(code, { env: SMALL_HEAP });
     await daemon.start('hoard');
-    const blocked = {
-      phase: 'blocked',
-      blocked: expect.arrayContaining([expect.objectContaining(crashLoop(/out of memory/).blocked[0])]),
-    };
-    await expect.poll(() => daemon.home.ledger('hoard'), { timeout: 280_000 }).toMatchObject(blocked);
+    await expect.poll(() => daemon.home.ledger('hoard').phase, { timeout: 200_000 }).toBe('blocked');
     await daemon.kill();
     const again = await withCalls(daemon.home, { env: SMALL_HEAP });
-    await again.run('quick');
-    const { counts } = await again.until('hoard', blocked);
-    expect(counts.done * size).toBeGreaterThan(50e6);
     const { steps } = (await again.get('/tasks/hoard/steps?cursor=10&limit=10000')).body;
-    expect(steps[0].resultBytes ?? steps[0].result.length).toBeGreaterThan(size);
-    expect((await again.post('/tasks/hoard/cancel')).body.phase).toBe('cancelled');
+    expect(steps[0].resultBytes ?? steps[0].result.again.length).toBeGreaterThan(size);
+    await again.post('/tasks/hoard/answer', { value: true });
+    expect((await again.get('/tasks/hoard?wait=90s')).body).toMatchObject({ phase: 'done', result: count });
+    expect(daemon.home.read('state/hoard/journal.jsonl').includes('"interrupted"')).toBe(false);
   },
 );
 

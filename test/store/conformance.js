@@ -36,6 +36,25 @@ export function storeConformance(name, open, { shared = false } = {}) {
   }
 
   describe(`${name}: journals`, () => {
+    test('a scan can begin at any commit of a long journal, held or not', async () => {
+      const { store, reopen } = await setUp();
+      await add(store, 'a');
+      const hold = await store.hold('a');
+      for (let seq = 2; seq <= 60; seq++)
+        await hold.save(done(seq, 'x'.repeat(seq === 57 ? 70_000 : 5000)), afterStep('a', seq));
+      const whole = await store.read('a');
+      const expectTails = async (opened) => {
+        for (const from of [1, 2, 40, 57, 60, 61]) {
+          const commits = [];
+          expect(await opened.scan('a', (commit) => commits.push(commit), from)).toBe(true);
+          expect(commits).toEqual(whole.slice(from - 1));
+        }
+      };
+      await expectTails(store);
+      await hold.release();
+      await expectTails(await reopen());
+    });
+
     test('commits come back in order, after a restart too', async () => {
       const { store, reopen } = await setUp();
       await addWithSteps(store, 'a', ['one', 'two']);

@@ -24,7 +24,7 @@ export function applyToCalls(state: TaskState, step: StepState, record: CallReco
   switch (record.t) {
     case 'checkpoint':
       step.checkpoints ??= new Map();
-      step.checkpoints.set(record.name, record);
+      step.checkpoints.set(record.name, { ...record });
       if (step.putOff) step.putOff = undefined;
       step.crashes = 0;
       break;

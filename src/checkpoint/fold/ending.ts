@@ -7,7 +7,7 @@ function stopAll(state: TaskState): void {
   state.startAt = state.deadline = state.expired = undefined;
   state.limited.clear();
   for (const block of state.blocks.values()) removeBlock(state, block);
-  for (const step of state.steps.values()) {
+  for (const step of state.steps.atHand.values()) {
     withdrawOpenWaits(state, step);
     abandonChildren(state, step);
     if (state.underWay.has(step)) setStatus(state, step, 'open');

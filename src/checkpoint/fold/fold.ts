@@ -2,6 +2,7 @@
 
 import { Damaged } from '../../base/errors.ts';
 import type { Commit, JournalRecord, RecordOf } from '../records.ts';
+import { StepTable } from '../step-table.ts';
 import { isFinished, type TaskState } from '../task-state.ts';
 import { applyToCalls } from './calls.ts';
 import { beginEnding, cancel, reachPhase, stopStep } from './ending.ts';
@@ -43,7 +44,7 @@ function newState(created: RecordOf<'created'>, at: string): TaskState {
     version: created.version,
     result: null,
     restarts: 0,
-    steps: new Map(),
+    steps: new StepTable(),
     finished: [],
     doneCount: 0,
     underWay: new Set(),

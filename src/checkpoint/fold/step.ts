@@ -37,7 +37,7 @@ export function stepOf(state: TaskState, id: string): StepState {
     retried: false,
     blockers: 0,
   };
-  state.steps.set(id, step);
+  state.steps.atHand.set(id, step);
   if (step.cleanup && id.startsWith(UNDO)) state.undone = true;
   const name = groupOf(id);
   if (name !== undefined) {

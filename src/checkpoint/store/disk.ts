@@ -27,7 +27,8 @@ export interface Disk {
   /** Follows links. Undefined if nothing is there. */
   stat(path: string): FileStat | undefined;
   list(path: string): FolderEntry[];
-  readSync(path: string): Buffer;
+  /** From that position to its end. */
+  readSync(path: string, from?: number): Buffer;
   read(path: string): Promise<Buffer>;
   /** For files of any size. */
   chunks(path: string): AsyncIterable<Buffer>;
@@ -50,16 +51,16 @@ export interface Disk {
   /** A file, or a folder with all in it. Nothing there is no error. */
   remove(path: string): void;
   /** Atomic for readers and for kill -9, but not synced. */
-  replace(path: string, text: string): void;
+  replace(path: string, text: string | Uint8Array): void;
 }
 
 const kindOf = (entry: fs.Stats | fs.Dirent): FileStat['kind'] =>
   entry.isFile() ? 'file' : entry.isDirectory() ? 'folder' : 'other';
 
 /** Undefined if nothing is there. */
-export function readIfThere(disk: Disk, path: string): Buffer | undefined {
+export function readIfThere(disk: Disk, path: string, from?: number): Buffer | undefined {
   try {
-    return disk.readSync(path);
+    return disk.readSync(path, from);
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return undefined;
     throw error;
@@ -97,7 +98,16 @@ export const realDisk: Disk = {
     fs
       .readdirSync(path, { withFileTypes: true })
       .map((entry) => ({ name: entry.name, kind: entry.isSymbolicLink() ? 'link' : kindOf(entry) })),
-  readSync: (path) => fs.readFileSync(path),
+  readSync(path, from) {
+    if (!from) return fs.readFileSync(path);
+    const fd = fs.openSync(path, 'r');
+    try {
+      const bytes = Buffer.allocUnsafe(Math.max(0, fs.fstatSync(fd).size - from));
+      return bytes.subarray(0, fs.readSync(fd, bytes, 0, bytes.length, from));
+    } finally {
+      fs.closeSync(fd);
+    }
+  },
   read: (path) => fs.promises.readFile(path),
   chunks: (path) => fs.createReadStream(path, { highWaterMark: 1 << 20 }),
   mkdir: (path) => fs.mkdirSync(path),

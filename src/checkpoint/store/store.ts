@@ -125,8 +125,13 @@ export interface Store {
    * until a read succeeds, which makes it due.
    */
   read(id: string): Promise<Commit[] | undefined>;
-  /** Like `read`, with few commits in memory at a time. `take` also gets each one's size. False if there is no task. */
-  scan(id: string, take: (commit: Commit, bytes: number) => unknown): Promise<boolean>;
+  /**
+   * Like `read`, with few commits in memory at a time. `take` also gets each one's size. False if there is no task.
+   * It begins with commit `from`, and may then leave the earlier ones unchecked.
+   */
+  scan(id: string, take: (commit: Commit, bytes: number) => unknown, from?: number): Promise<boolean>;
+  /** The folder in this home that has the task's state.json. It goes with the task, and may not exist. */
+  folderOf(id: string): string | undefined;
   /** The latest snapshot, if a sound one is stored. It may be behind the journal. */
   snapshot(id: string): Promise<Snapshot | undefined>;
   /** Newest first. A cursor that it did not issue is a RangeError. */

@@ -3,7 +3,9 @@ import { Damaged, messageOf } from '../../base/errors.ts';
 import type { Jobs } from '../../base/jobs.ts';
 import type { Log } from '../../base/log.ts';
 import type { Commit } from '../../checkpoint/records.ts';
+import type { Disk } from '../../checkpoint/store/disk.ts';
 import { scanLightly } from '../../checkpoint/store/read-state.ts';
+import { snapshotOf } from '../../checkpoint/store/state-snapshot.ts';
 import type { Store } from '../../checkpoint/store/store.ts';
 import type { AwakeTime } from '../../heartbeat/awake-time.ts';
 import type { Done, Job } from '../../runner/messages.ts';
@@ -22,6 +24,7 @@ const ON_TRIAL_AT_ONCE = 4;
 
 interface Parts {
   store: Store;
+  disk: Disk;
   log: Log;
   jobs: Jobs;
   awake: AwakeTime;
@@ -173,7 +176,7 @@ export class Placement {
   }
 
   async #open(holding: Holding, place: Extract<Place, { kind: 'opening' }>, job: Job | null): Promise<Opened> {
-    const { store, routing, awake, stopping } = this.parts;
+    const { store, disk, routing, awake, stopping } = this.parts;
     const { id, head, suspicion } = holding;
     await holding.written();
     const leftTo = await routing?.leftTo(head);
@@ -187,7 +190,8 @@ export class Placement {
     runner.give(id, bare ? undefined : this.parts.pool.pulseWithin);
     this.#byTicket.set(stay.ticket, holding);
     await runner.ask(runner.loaded, undefined, stay.ticket);
-    const commits = await (bare ? this.#readLightly(id) : feed(store, id, runner, stay.ticket));
+    const snapshot = bare ? undefined : snapshotOf(store, disk, head);
+    const commits = await (bare ? this.#readLightly(id) : feed(store, id, runner, stay.ticket, undefined, snapshot));
     const withoutCode = bare && {
       ledger: (await store.snapshot(id))?.ledger,
       cue: head.cue,
@@ -199,6 +203,7 @@ export class Placement {
     holding.beats.moves = 0;
     const terms: Terms = {
       slot: holding.slot,
+      folder: snapshot?.taskFolder,
       after: holding.after,
       awake: awake.now,
       withoutCode: withoutCode || undefined,

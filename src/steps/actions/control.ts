@@ -47,7 +47,7 @@ export function cancel(task: HeldTask, { undo }: ActionBody<'cancel'>): Change {
       // Cleanup that is under way goes on: to cut it short would leave its effects unknown.
       if (ending && undo !== false) return task.record({ t: 'ending', outcome: 'cancelled', undo: true });
       for (const id of [...task.steps.running.keys()]) task.steps.abort(id, 'the task was cancelled', false);
-      for (const step of task.state.steps.values()) {
+      for (const step of task.state.steps.atHand.values()) {
         for (const { name, status, key } of step.effects?.values() ?? []) {
           if (status === 'intent')
             task.record({

@@ -44,7 +44,7 @@ export function unitOf(task: HeldTask, step: string): Unit {
       `${task.id} ${task.state.undone ? 'has begun to undo its steps' : 'is ending'}, so "${step}" stays as it is`,
     );
   if (unit) return unit;
-  const known = [...[...task.state.steps.keys()].slice(-10), ...pendingOf(task.state, agenda, 10).first];
+  const known = [...[...task.state.steps.atHand.keys()].slice(-10), ...pendingOf(task.state, agenda, 10).first];
   const message = `${task.id} has no step ${JSON.stringify(step)}`;
   const remedy = `Its steps include: ${[...new Set(known)].join(', ')}. GET /tasks/${task.id}/steps lists all.`;
   throw new Refusal(400, `step: ${message}`, remedy, { errors: [{ field: 'step', message }] });

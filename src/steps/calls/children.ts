@@ -21,7 +21,7 @@ export function childEnded(
   task: Recorder,
   { child: id, result, failure, cancelled, acted, details }: ChildEnding,
 ): void {
-  for (const step of task.state.steps.values()) {
+  for (const step of task.state.steps.atHand.values()) {
     if (!step.children) continue;
     for (const { name, subject } of openWaits(step)) {
       if (subject !== id) continue;

@@ -145,7 +145,12 @@ export interface Finding {
 export async function inspect(look: Inspection): Promise<Finding[]> {
   const findings: Finding[] = [];
   let yieldedAt = performance.now();
-  for (const step of [...look.state.steps.values()]) {
+  // Turns that are set aside have no evidence that can go stale.
+  const verifiesTurns = look.agenda.composites.some(
+    ({ definition }) => definition.kind === 'loop' && definition.verify,
+  );
+  const { steps } = look.state;
+  for (const step of [...(verifiesTurns ? steps : steps.atHand).values()]) {
     const definition = step.status === 'done' && !step.cleanup ? look.agenda.find(step.id)?.node.definition : undefined;
     if (!definition) continue;
     const { place } = step;

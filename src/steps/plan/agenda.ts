@@ -1,6 +1,7 @@
 // What runs next. It does no I/O: it reads the state, and says through records what follows from it.
 
 import { fingerprint, measureList } from '../../checkpoint/json.ts';
+import { turnsPassed } from '../../checkpoint/old-turns.ts';
 import type { Json } from '../../checkpoint/records.ts';
 import type { StepState } from '../../checkpoint/task-state.ts';
 import type { TaskDefinition } from '../define/definition.ts';
@@ -151,7 +152,7 @@ export class Agenda {
   };
 
   turnResult(node: Node, turn: number): Turn | undefined {
-    const step = this.task.state.steps.get(turnOf(node, turn).id);
+    const step = this.task.state.steps.peek(turnOf(node, turn).id);
     return stands(step) ? (step.outcome?.result as Turn) : undefined;
   }
 
@@ -223,7 +224,7 @@ export class Agenda {
     if (!this.task.state.ending) tolerateFailures(this.task, node, (unit, done) => finish(this.task, this, unit, done));
     while (node.finishedTo < items.length && stands(steps.get(items[node.finishedTo]?.id ?? ''))) node.finishedTo++;
     if (node.finishedTo < items.length) return false;
-    const { hash, length } = measureList(items.map(({ id }) => [id, substance(steps.get(id)?.outcome) as Json]));
+    const { hash, length } = measureList(items, ({ id }) => [id, substance(steps.get(id)?.outcome) as Json]);
     if (length > this.longestResult && this.nodes.findLast(({ omitted }) => !omitted) === node) {
       node.fault = `The results of "${node.definition.name}" come to ${Math.round(length / 2 ** 20)} MiB, too much to be the task's result. Add a last step that returns less, and retry.`;
       return false;
@@ -245,6 +246,7 @@ export class Agenda {
   #turnsFinished(node: Node): boolean {
     if (node.definition.kind !== 'loop' || node.fault !== undefined) return false;
     const { name, max = Number.POSITIVE_INFINITY } = node.definition;
+    if (node.finishedTo === 0) node.finishedTo = turnsPassed(this.task.state, name);
     for (
       let turn = this.turnResult(node, node.finishedTo + 1);
       turn;
@@ -271,7 +273,7 @@ export class Agenda {
   #close(node: Node, hash: string, belongs: (step: StepState) => boolean): true {
     const { name } = node.definition;
     const byHand = this.#whole(node)?.status === 'done';
-    for (const step of statesOf(this.task, node)) {
+    for (const step of statesOf(this.task, node, !byHand)) {
       const kept = byHand ? step.status === 'done' : belongs(step);
       if (!kept) this.#drop(step, `"${name}" has finished without it`);
     }

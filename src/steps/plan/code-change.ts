@@ -20,9 +20,9 @@ export function codeOf(definition: TaskDefinition): string {
   ]).slice(0, 12);
 }
 
-/** Steps on record that the code no longer has. */
+/** Steps on record that the code no longer has. A loop's latest turns are at hand, and stand for the others. */
 function removedSteps(task: Recorder, agenda: Agenda): StepState[] {
-  const unknown = [...task.state.steps.values()].filter(
+  const unknown = [...task.state.steps.atHand.values()].filter(
     ({ id, status }) => status !== 'dropped' && !agenda.find(id) && !agenda.node(id),
   );
   return unknown.concat(agenda.nodes.flatMap((node) => rekeyed(task, agenda, node)));
@@ -89,6 +89,8 @@ export function meetCode(task: Recorder, agenda: Agenda | undefined): void {
 }
 
 export function dropRemovedSteps(task: Recorder, agenda: Agenda): void {
+  if (removedSteps(task, agenda).length === 0) return;
+  task.state.steps.all();
   for (const { id } of removedSteps(task, agenda))
     task.record({ t: 'dropped', step: id, why: 'the code no longer has it' });
 }

@@ -23,9 +23,10 @@ export function substance({ result, evidence = [] }: Pick<Partial<Outcome>, 'res
   return [result, evidence.map((piece) => JSON.stringify(timeless(piece))).sort()];
 }
 
-/** Every step on record that belongs to the node. */
-export function statesOf({ state }: Recorder, node: Node): StepState[] {
+/** Every step on record that belongs to the node, or with `atHand`, those that are not set aside. */
+export function statesOf({ state }: Recorder, node: Node, atHand = false): StepState[] {
   const { name, kind } = node.definition;
+  if (!atHand && state.steps.aside?.upTo.has(name)) state.steps.all();
   const own = state.steps.get(name);
   if (kind === 'outside') return (node.items ?? []).flatMap((unit) => state.steps.get(unit.id) ?? []);
   const members = kind === 'step' ? [] : (state.groups.get(name)?.members ?? []);

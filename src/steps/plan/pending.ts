@@ -58,7 +58,7 @@ function countPending(state: TaskState, agenda: Agenda): number {
 export function pendingOf(state: TaskState, agenda: Agenda | undefined, limit: number): Pending {
   if (state.phase === 'done') return { first: [], count: 0 };
   if (!agenda) {
-    const known = [...state.steps.values()].filter(({ status }) => status !== 'done' && status !== 'dropped');
+    const known = [...state.steps.atHand.values()].filter(({ status }) => status !== 'done' && status !== 'dropped');
     return { first: known.slice(0, limit).map(({ id }) => id), count: known.length };
   }
   if (state.ending && agenda.cleanup) return agenda.cleanup.pending(limit);

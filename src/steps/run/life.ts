@@ -43,6 +43,8 @@ interface Awake {
 
 export interface Terms {
   slot: boolean;
+  /** The task's folder, if a snapshot may be kept there. */
+  folder?: string;
   after?: Interruption;
   awake: Awake;
   /** The task's code must not run. `crashLoop` says why, if a person must mend it first. */

@@ -13,7 +13,7 @@ const RECENT_RESULT_BYTES = 2048;
 
 /** A worker's question, unlike a step's, is bound to no text. */
 function answersOf(state: TaskState): TaskView['answers'] {
-  return [...state.steps.values()].flatMap(({ id, waits }) =>
+  return [...state.steps.atHand.values()].flatMap(({ id, waits }) =>
     [...(waits?.values() ?? [])].flatMap(({ name, on, subject, ended }) =>
       ended && on === 'question' && subject === undefined ? [{ step: id, block: name, value: ended.result }] : [],
     ),

@@ -9,6 +9,8 @@ import { LARGEST_INLINE, type ResultFile, requireResult, type StoredRecord, stor
 export const JOURNAL = 'journal.jsonl';
 /** A longer journal is parsed twice, to check it and to use it, so that it is never in the heap as a whole. */
 const LONGEST_KEPT = 4 * 1024 * 1024;
+/** A journal of this many bytes is read whole. */
+const SHORT = 64 * 1024;
 const KINDS: ReadonlySet<unknown> = new Set(recordSchema.options.map((option) => option.shape.t.value));
 
 export const isKnownKind = (kind: unknown): boolean => KINDS.has(kind);
@@ -27,6 +29,7 @@ export const START: Mark = { seq: 0, size: 0, files: 0 };
 export interface Journal {
   /** With the length of each one's line. Large results are still in their files. */
   commits: Iterable<[Commit, number]>;
+  /** The first that was read. */
   first: Commit;
   last: Commit;
   end: Mark;
@@ -34,6 +37,13 @@ export interface Journal {
   resultFiles: ResultFile[];
   /** A torn record follows `end`. */
   torn: boolean;
+}
+
+interface Part {
+  /** What lies beyond the known end is a write in flight. */
+  stop?: boolean;
+  /** The first commit that is wanted. Those before it may be left unread. */
+  from?: number;
 }
 
 function markAt(commit: Commit, size: number, files: number): Mark {
@@ -101,44 +111,78 @@ function asCommit(path: string, value: unknown, seq: number): Commit {
   return { seq, at: line.at, records: line.records };
 }
 
-/**
- * Reads and checks a task's journal, and changes nothing. It is `known` to have reached that far; with `stop`, what
- * lies beyond is a write in flight. Throws Damaged.
- */
-export function readJournal(disk: Disk, folder: string, id: string, known: Mark, stop = false): Journal {
+/** `bytes` is what follows the first `before.seq` commits, which take up `before.size`. */
+function parse(
+  disk: Disk,
+  folder: string,
+  bytes: Buffer,
+  before: Omit<Mark, 'files'>,
+  known: Mark,
+  from: number,
+): Journal {
   const path = join(folder, JOURNAL);
-  const bytes = readIfThere(disk, path);
-  if (!bytes) throw new Damaged(`The journal ${path} is missing.`);
-  refuseNewer(path, bytes);
   const resultFiles: ResultFile[] = [];
-  const lines = readLines(stop ? bytes.subarray(0, known.size) : bytes, (value, line, index) => {
-    const commit = asCommit(path, value, index + 1);
-    for (const { resultFile } of commit.records as StoredRecord[]) if (resultFile) resultFiles.push(resultFile);
+  let files = before.seq > 0 ? known.files : 0;
+  const lines = readLines(bytes, (value, line, index) => {
+    const commit = asCommit(path, value, before.seq + index + 1);
+    for (const { resultFile } of commit.records as StoredRecord[]) {
+      if (resultFile) resultFiles.push(resultFile);
+      if (resultFile && (before.seq === 0 || commit.seq > known.seq)) files++;
+    }
     return { line, commit: bytes.length <= LONGEST_KEPT ? commit : undefined };
   });
-  requireWhole(path, lines, known);
+  requireWhole(path, lines, { ...known, seq: known.seq - before.seq, size: known.size - before.size });
   const commitAt = (index: number): [Commit, number] => {
     const { line, commit } = lines.values[index] as (typeof lines.values)[number];
-    return [commit ?? asCommit(path, JSON.parse(line.toString()), index + 1), line.length];
+    return [commit ?? asCommit(path, JSON.parse(line.toString()), before.seq + index + 1), line.length];
   };
   const [[first], [last]] = [commitAt(0), commitAt(lines.values.length - 1)];
-  const created = first.records[0];
-  if (created?.t !== 'created') throw new Damaged(`${path} does not begin with the making of a task.`);
-  if (created.format > FORMAT) throw newerFormat(path, created.format);
-  if (created.id !== id) throw new Damaged(`${path} belongs to task ${created.id}: its folder was renamed or copied.`);
-
   for (const file of resultFiles) requireResult(disk, folder, file);
   return {
     commits: {
       *[Symbol.iterator]() {
-        for (const index of lines.values.keys()) yield commitAt(index);
+        for (const index of lines.values.keys()) if (before.seq + index + 1 >= from) yield commitAt(index);
       },
     },
     first,
     last,
-    end: markAt(last, lines.size, resultFiles.length),
+    end: markAt(last, before.size + lines.size, files),
     lastLine: bytes.subarray(lines.last, lines.size),
     resultFiles,
     torn: lines.size < bytes.length,
   };
+}
+
+/** Undefined if that is most of the journal, or if anything is amiss: a reading of the whole then says what. */
+function readEnd(disk: Disk, folder: string, known: Mark, { stop, from = 1 }: Part): Journal | undefined {
+  const seq = Math.min(from, known.seq);
+  for (let back = SHORT; seq > 1 && back < known.size; back *= 4) {
+    const bytes = readIfThere(disk, join(folder, JOURNAL), known.size - back);
+    const at = bytes?.indexOf(`\n{"seq":${seq},`) ?? -1;
+    if (!bytes || at < 0) continue;
+    try {
+      const before = { seq: seq - 1, size: known.size - back + at + 1 };
+      return parse(disk, folder, bytes.subarray(at + 1, stop ? back : undefined), before, known, from);
+    } catch (error) {
+      if (error instanceof Damaged) break;
+      throw error;
+    }
+  }
+  return undefined;
+}
+
+/** Reads and checks a task's journal, and changes nothing. It is `known` to have reached that far. Throws Damaged. */
+export function readJournal(disk: Disk, folder: string, id: string, known: Mark, part: Part = {}): Journal {
+  const end = readEnd(disk, folder, known, part);
+  if (end) return end;
+  const path = join(folder, JOURNAL);
+  const bytes = readIfThere(disk, path);
+  if (!bytes) throw new Damaged(`The journal ${path} is missing.`);
+  refuseNewer(path, bytes);
+  const journal = parse(disk, folder, part.stop ? bytes.subarray(0, known.size) : bytes, START, known, part.from ?? 1);
+  const created = journal.first.records[0];
+  if (created?.t !== 'created') throw new Damaged(`${path} does not begin with the making of a task.`);
+  if (created.format > FORMAT) throw newerFormat(path, created.format);
+  if (created.id !== id) throw new Damaged(`${path} belongs to task ${created.id}: its folder was renamed or copied.`);
+  return journal;
 }

@@ -14,14 +14,19 @@ import type { StoredTask, TaskTable } from './task-table.ts';
 const RETRY_READ = 1000;
 
 /** The journal, and whether state.json still tells of it. All of it is durable when this returns. */
-async function readDurable(table: TaskTable, task: StoredTask): Promise<{ journal: Journal; current: boolean }> {
+async function readDurable(
+  table: TaskTable,
+  task: StoredTask,
+  from: number,
+): Promise<{ journal: Journal; current: boolean }> {
   const { disk, log } = table;
   const folder = table.folderOf(task);
   while (task.settling) await task.settling;
-  if (task.fenced) return { journal: readJournal(disk, folder, task.id, task.mark, true), current: true };
+  if (task.fenced)
+    return { journal: readJournal(disk, folder, task.id, task.mark, { stop: true, from }), current: true };
 
   const file = readLedgerFile(disk, folder);
-  const journal = readAgainst(disk, folder, task.id, file, task.mark);
+  const journal = readAgainst(disk, folder, task.id, file, task.mark, from);
   const { end, lastLine } = journal;
   const stamp = stampOf(file);
   if (end.size === task.mark.size && !task.damage) return { journal, current: stamp?.size === end.size };
@@ -47,10 +52,13 @@ export async function readTask(
   table: TaskTable,
   task: StoredTask,
   take: Parameters<Store['scan']>[1] = () => {},
+  from = 1,
 ): Promise<boolean> {
   try {
-    const { journal, current } = await readDurable(table, task);
-    await withResults(table.disk, table.folderOf(task), journal.commits, take);
+    // Only a reading of the whole can show that damage has been mended.
+    const { journal, current } = await readDurable(table, task, task.damage ? 1 : from);
+    const wanted: typeof take = (commit, bytes) => commit.seq >= from && take(commit, bytes);
+    await withResults(table.disk, table.folderOf(task), journal.commits, wanted);
     if (!table.has(task)) return false;
     if (task.damage || (!current && task.repairAt !== 0)) {
       if (task.damage) table.log.info({ task: task.id }, `The files of task ${task.id} are sound again`);

@@ -85,17 +85,20 @@ export async function openFileStore({ home, disk, clock, log, daemonId }: FileSt
     }
   }
 
-  const scan: Store['scan'] = async (id, take) => {
+  const scan: Store['scan'] = async (id, take, from) => {
     const task = find(id);
-    return task !== undefined && readTask(table, task, take);
+    return task !== undefined && readTask(table, task, take, from);
   };
+
+  function folderOf(id: string): string | undefined {
+    const task = find(id);
+    return task && table.folderOf(task);
+  }
 
   return {
     entries,
-    logs: openFileLogs(disk, (id) => {
-      const task = find(id);
-      return task && table.folderOf(task);
-    }),
+    folderOf,
+    logs: openFileLogs(disk, folderOf),
     async create(commit, snapshot, later: Commit[] = []) {
       const id = idSchema.parse(snapshot.ledger.id);
       while (creating.has(id)) await creating.get(id)?.catch(() => {});

@@ -30,9 +30,16 @@ export function findFolder(disk: Disk, state: string, id: string): string | unde
 export const stampOf = (file: LedgerFile): Mark | undefined => (file.state === 'valid' ? file.journal : undefined);
 
 /** Reads the journal, and holds it to what state.json, or failing that the caller, knows of it. Throws Damaged. */
-export function readAgainst(disk: Disk, folder: string, id: string, file: LedgerFile, known: Mark = START): Journal {
+export function readAgainst(
+  disk: Disk,
+  folder: string,
+  id: string,
+  file: LedgerFile,
+  known: Mark = START,
+  from?: number,
+): Journal {
   if (file.state === 'newer') throw newerFormat(join(folder, LEDGER), file.format);
-  return readJournal(disk, folder, id, stampOf(file) ?? known);
+  return readJournal(disk, folder, id, stampOf(file) ?? known, { from });
 }
 
 export interface Scan {
@@ -68,7 +75,9 @@ export function scanFolder(disk: Disk, folder: string, id: string, now: number):
     return { head: own.head, file, state: 'current' };
   }
   try {
-    const { first, last, end } = readAgainst(disk, folder, id, file);
+    // A journal that has grown was being written when its daemon died, and only what is new needs a look now.
+    const from = stamp && stat && stat.size > stamp.size ? stamp.seq : 1;
+    const { first, last, end } = readAgainst(disk, folder, id, file, START, from);
     const state = sameSize && end.size === stamp.size ? 'touched' : 'behind';
     return { head: own?.head ?? placeholderHead(id, [first, last], now), file, state };
   } catch (error) {

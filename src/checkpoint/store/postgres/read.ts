@@ -71,8 +71,13 @@ async function setDamage(database: Database, id: string, fault: string | null, n
 
 export function createScanner(database: Database, clock: Clock, changed: (id: string) => void): Store['scan'] {
   const lookUp = sharedLookUp<Row>(database, FIRST_PAGE);
-  return async (id, take) => {
-    let rows = await lookUp(id);
+  const pageAfter = (id: string, seq: number): Promise<Row[]> =>
+    database.query<Row>({ text: NEXT_PAGE, values: [[escaped(id)], seq] });
+  return async (id, take, from = 1) => {
+    const end = from > 1 ? await pageAfter(id, from - 1) : [];
+    // Only a reading of the whole can show that damage has been mended, or say what is missing.
+    const skipped = end[0]?.body && end[0].damage === null ? from - 1 : 0;
+    let rows = skipped > 0 ? end : await lookUp(id);
     const [first] = rows;
     if (!first) return false;
     const note = async (fault: string | null): Promise<void> => {
@@ -81,17 +86,18 @@ export function createScanner(database: Database, clock: Clock, changed: (id: st
       changed(id);
     };
     try {
-      for (let count = 0; ; ) {
+      for (let count = skipped; ; ) {
         const last = rows[0]?.last;
         if (last === undefined) return false;
         const ended = count > 0 && rows[0]?.body === null;
         for (const row of ended ? [] : rows.sort((a, b) => a.seq - b.seq)) {
-          const taking = take(commitOf(row, ++count), row.body?.length ?? 0);
+          const commit = commitOf(row, ++count);
+          const taking = count >= from && take(commit, row.body?.length ?? 0);
           if (taking instanceof Promise) await taking;
         }
         if (count === last) break;
         if (ended || count > last) throw new Damaged(`There are ${count} commits of ${journalOf(id)}, not ${last}.`);
-        rows = await database.query<Row>({ text: NEXT_PAGE, values: [[first.id], count] });
+        rows = await pageAfter(id, count);
       }
       await note(null);
       return true;

@@ -191,6 +191,7 @@ async function assemble(database: Database, options: PostgresStoreOptions): Prom
       return true;
     },
     scan,
+    folderOf: (id) => (mirror && idSchema.safeParse(id).success ? join(home, 'state', id) : undefined),
     read: readBy(scan),
     snapshot: (id) => storedSnapshot(database, id),
     list: createLister(database),
