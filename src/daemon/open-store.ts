@@ -16,6 +16,8 @@ export interface StoreOptions {
   lease?: Duration;
   /** Opens the database to copy tasks in or out, and leaves the home alone. */
   visitor?: boolean;
+  /** Opens a large folder from its index, for a daemon. */
+  quick?: boolean;
   clock?: Clock;
   disk?: Disk;
   log?: Log;
@@ -61,7 +63,7 @@ export async function openStore(options: StoreOptions): Promise<OpenedStore> {
 
   const lock = await lockHome(home, { onLost: (why) => loss.abort(why) });
   try {
-    const store = await openFileStore({ ...shared, disk: fenced(disk, lost) });
+    const store = await openFileStore({ ...shared, disk: fenced(disk, lost), quick: options.quick });
     return {
       store,
       daemonId,

@@ -118,7 +118,7 @@ export async function startDaemon(options: InnerOptions & { log: Log }, launcher
     // A runner's process loads while the store opens. A task file's fault is the one to report, if both fail.
     loading.catch(() => {});
     if (launcher.inline) await loading;
-    const opened = await openStore({ home, databaseUrl, lease, clock, disk, log }).catch((error) =>
+    const opened = await openStore({ home, databaseUrl, lease, clock, disk, log, quick: true }).catch((error) =>
       loading.then(() => Promise.reject(error)),
     );
     undo.push(opened.close);

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { iso } from '../../../base/clock.ts';
 import type { Commit } from '../../records.ts';
 import type { Disk } from '../disk.ts';
-import { TEMPORARY, writeAll } from '../durable.ts';
+import { writeAll } from '../durable.ts';
 import type { Snapshot } from '../store.ts';
 import { AppendFile } from './append-file.ts';
 import { encodeCommit, JOURNAL, type Mark, START } from './journal.ts';
@@ -65,7 +65,8 @@ export async function createFolder(
   snapshot: Snapshot,
 ): Promise<{ name: string; mark: Mark }> {
   const { disk, state } = table;
-  const temporary = join(state, TEMPORARY + randomUUID());
+  const temporary = join(state, table.temporary + randomUUID());
+  table.indexFile.opening(id);
   try {
     disk.mkdir(temporary);
     const lines: Buffer[] = [];
@@ -91,7 +92,7 @@ export async function removeFolder(table: TaskTable, task: StoredTask): Promise<
   const folder = table.folderOf(task);
   if (!disk.stat(folder)) return;
   const aside = task.damage && `.damaged-${task.id}-${iso(clock.now()).replace(/[-:]|\.\d+/g, '')}-`;
-  const to = join(state, aside ? aside + randomUUID().slice(0, 4) : TEMPORARY + randomUUID());
+  const to = join(state, aside ? aside + randomUUID().slice(0, 4) : table.temporary + randomUUID());
   await renameDurably(table, folder, to);
   if (aside) log.warn({ task: task.id }, `The damaged files of task ${task.id} are set aside in ${to}`);
   else discard(table, to);

@@ -1,12 +1,12 @@
-// Fills the table from the folders under state/.
+// Takes a task into the table from its folder.
 import { join, sep } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { isFinished } from '../../task-state.ts';
-import { TEMPORARY } from '../durable.ts';
 import { placeholderHead } from '../placeholder-head.ts';
 import { START } from './journal.ts';
 import { stampAt, sweepLeftovers, writeLedgerFile } from './ledger-file.ts';
 import { RESULTS } from './result-files.ts';
-import { idOfFolder, type Scan, scanFolder, stampOf } from './task-folder.ts';
+import { type Scan, scanFolder, stampOf } from './task-folder.ts';
 import type { StoredTask, TaskTable } from './task-table.ts';
 
 function tidy({ disk }: TaskTable, folder: string, { state, head, file }: Scan): void {
@@ -33,23 +33,11 @@ export function adoptFolder(table: TaskTable, name: string, id: string): StoredT
     else log.warn({ err, task: id }, `Cannot read task ${id} now. It will be tried again.`);
   }
   scan ??= { head: placeholderHead(id, [], clock.now()), file: { state: 'missing' }, state: 'behind' };
-  const task: StoredTask = { id, name, head: scan.head, mark: stampOf(scan.file) ?? START };
+  const indexed = table.tasks.get(id)?.head;
+  const head = indexed && isDeepStrictEqual(indexed, scan.head) ? indexed : scan.head;
+  const task: StoredTask = { id, name, head, mark: stampOf(scan.file) ?? START };
   if (scan.state === 'behind') task.repairAt = 0;
   if (scan.fault) table.markDamaged(task, scan.fault);
   else table.index(task);
   return task;
-}
-
-export function adoptAll(table: TaskTable): void {
-  const { disk, state, log } = table;
-  for (const { name, kind } of disk.list(state)) {
-    const id = idOfFolder(name);
-    if (id && (kind === 'folder' || kind === 'link')) adoptFolder(table, name, id);
-    if (!name.startsWith(TEMPORARY) && !/^\.beat\.json\.\d+$/.test(name)) continue;
-    try {
-      disk.remove(join(state, name));
-    } catch (err) {
-      log.warn({ err }, `Cannot remove the leftover ${join(state, name)}`);
-    }
-  }
 }

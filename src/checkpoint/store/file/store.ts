@@ -14,12 +14,12 @@ import { createFolder } from './create.ts';
 import { refuseDatabaseHome } from './database-home.ts';
 import { openFileEntries } from './entries.ts';
 import { FileHold } from './hold.ts';
+import { BEAT } from './index-file.ts';
 import { readLedgerFile } from './ledger-file.ts';
+import { Loading } from './loading.ts';
 import { openFileLogs } from './logs.ts';
-import { adoptAll, adoptFolder } from './open.ts';
 import { headOf, Publisher } from './publisher.ts';
 import { readTask, recheckDamaged } from './read.ts';
-import { findFolder } from './task-folder.ts';
 import { type StoredTask, TaskTable } from './task-table.ts';
 
 export interface FileStoreOptions {
@@ -28,38 +28,44 @@ export interface FileStoreOptions {
   clock: Clock;
   log: Log;
   daemonId: string;
+  /** Opens from the index, if there is one. Lists may then miss, for some seconds, what was changed by hand. */
+  quick?: boolean;
 }
 
-export async function openFileStore({ home, disk, clock, log, daemonId }: FileStoreOptions): Promise<Store> {
+export async function openFileStore({
+  home,
+  disk,
+  clock,
+  log,
+  daemonId,
+  quick = false,
+}: FileStoreOptions): Promise<Store> {
   const state = resolve(home, 'state');
-  const table = new TaskTable(state, disk, clock, log);
+  const table = new TaskTable(state, disk, clock, log, daemonId);
+  const creating = new Map<string, Promise<unknown>>();
+  const loading = new Loading(table, (id) => creating.has(id));
   try {
     refuseDatabaseHome(disk, state);
     makeFolders(disk, state);
     // A process may have died between making a name here and syncing it.
     await Promise.all([disk.syncFolder(dirname(state)), disk.syncFolder(state)]);
-    adoptAll(table);
+    await loading.start(quick);
   } catch (error) {
     throw diskFault(error, `open ${state}`);
   }
   const publisher = new Publisher(table);
   const entries = openFileEntries(disk, state, (space) => table.emit({ kind: 'entry', space }));
   const holds = new Map<string, Hold>();
-  const creating = new Map<string, Promise<unknown>>();
   let closed = false;
 
   function requireOpen(): void {
     if (closed) throw new StoreUnavailable(`The store in ${state} is closed.`);
   }
 
-  /** Also finds a folder that a person has put back since the start. */
   function find(id: string): StoredTask | undefined {
     requireOpen();
-    const task = table.tasks.get(id);
-    if (task || creating.has(id)) return task;
     try {
-      const name = findFolder(disk, state, id);
-      return name && disk.stat(join(state, name))?.kind === 'folder' ? adoptFolder(table, name, id) : undefined;
+      return loading.find(id);
     } catch (error) {
       throw diskFault(error, `look for task ${id}`);
     }
@@ -120,7 +126,7 @@ export async function openFileStore({ home, disk, clock, log, daemonId }: FileSt
       }
     },
     async list(query) {
-      const { heads, cursor } = table.heads.list(query);
+      const { heads, cursor } = await loading.list(query);
       return {
         heads: heads.map((head) => (holds.has(head.summary.id) ? { ...head, holder: daemonId } : head)),
         cursor,
@@ -140,7 +146,7 @@ export async function openFileStore({ home, disk, clock, log, daemonId }: FileSt
       requireOpen();
       const alive = { ...self, id: daemonId };
       try {
-        disk.replace(join(state, '.beat.json'), `${JSON.stringify(alive)}\n`);
+        disk.replace(join(state, BEAT), `${JSON.stringify(alive)}\n`);
       } catch (err) {
         log.debug({ err }, 'Cannot write the beat');
       }
@@ -154,8 +160,9 @@ export async function openFileStore({ home, disk, clock, log, daemonId }: FileSt
     async close() {
       closed = true;
       await Promise.allSettled([...creating.values(), ...[...holds.values()].map((held) => held.release())]);
-      await entries.close();
+      await Promise.all([entries.close(), loading.stop()]);
       publisher.close();
+      await table.indexFile.close();
       table.listeners.clear();
     },
   };

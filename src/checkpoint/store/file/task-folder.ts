@@ -19,9 +19,13 @@ export function idOfFolder(name: string): string | undefined {
   return idSchema.safeParse(id).success ? id : undefined;
 }
 
-/** The folder that holds this task. It is slow only when there is something by that name. */
+/** The folder that holds this task. It is slow only when what is there by that name does not say that it is the task. */
 export function findFolder(disk: Disk, state: string, id: string): string | undefined {
-  if (idOfFolder(id) !== id || !(disk.stat(join(state, id)) || disk.stat(join(state, otherFolderName(id))))) return;
+  if (idOfFolder(id) !== id) return undefined;
+  const [plain, other] = [id, otherFolderName(id)].map((name) => disk.stat(join(state, name)));
+  if (!plain && !other) return undefined;
+  const file = plain?.kind === 'folder' && !other ? readLedgerFile(disk, join(state, id)) : undefined;
+  if (file?.state === 'valid' && file.head.summary.id === id) return id;
   // Only a listing shows the letter case that a name was stored in.
   const names = disk.list(state).map((entry) => entry.name);
   return [otherFolderName(id), id].find((name) => names.includes(name));

@@ -1,12 +1,14 @@
 // What the file store keeps in memory about its tasks, and the indexes that follow from it.
+import { randomUUID } from 'node:crypto';
 import { sep } from 'node:path';
 import type { Clock } from '../../../base/clock.ts';
 import type { Log } from '../../../base/log.ts';
 import type { Disk } from '../disk.ts';
-import { sharedFolderSync } from '../durable.ts';
+import { sharedFolderSync, TEMPORARY } from '../durable.ts';
 import { HeadIndex } from '../head-index.ts';
 import { damagedHead } from '../placeholder-head.ts';
 import type { Head, StoreEvent } from '../store.ts';
+import { IndexFile } from './index-file.ts';
 import type { Mark } from './journal.ts';
 import { WorkQueue } from './work-queue.ts';
 
@@ -21,6 +23,8 @@ export interface StoredTask {
   /** Bytes beyond `mark` are this process's own unfinished or failed write, and no part of the journal. */
   fenced?: boolean;
   held?: boolean;
+  /** Its head is from the index, and nothing else is known of it. It is replaced once its folder has been read. */
+  fromIndex?: true;
   /** The snapshot must be published again, from this time on. */
   repairAt?: number;
   damage?: { fault: string; since: number; fingerprint?: string };
@@ -34,6 +38,9 @@ export class TaskTable {
   readonly heads = new HeadIndex();
   readonly queue = new WorkQueue();
   readonly listeners = new Set<(event: StoreEvent) => void>();
+  readonly indexFile: IndexFile;
+  /** Starts the names of this store's own temporary folders. */
+  readonly temporary = `${TEMPORARY}${randomUUID().slice(0, 8)}-`;
   readonly syncState: () => Promise<void>;
 
   constructor(
@@ -41,7 +48,9 @@ export class TaskTable {
     readonly disk: Disk,
     readonly clock: Clock,
     readonly log: Log,
+    daemonId: string,
   ) {
+    this.indexFile = new IndexFile(disk, log, state, daemonId);
     this.syncState = sharedFolderSync(disk, state);
   }
 
@@ -67,6 +76,10 @@ export class TaskTable {
       const { priority, createdAt } = head.summary;
       this.queue.set({ id, priority, createdAt, runnable, lane, wakeAt: task.repairAt ?? wakeAt });
     }
+    // The next start reads these tasks' folders before anything runs, so they keep their turn.
+    if (task.held || damage || head.cue.runnable || task.repairAt !== undefined) this.indexFile.opening(id);
+    else this.indexFile.resting(id, head);
+    this.indexFile.tidy();
   }
 
   /** `index`, for a change that watchers must hear of. */
@@ -80,6 +93,7 @@ export class TaskTable {
     this.damaged.delete(task);
     this.heads.delete(task.id);
     this.queue.delete(task.id);
+    this.indexFile.resting(task.id);
     this.emit({ kind: 'task', id: task.id });
   }
 
