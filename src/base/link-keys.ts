@@ -1,7 +1,8 @@
 // The secret part of an answer link or an event URL. Its shape is its own, so that it can be masked wherever it turns up.
 import { createHmac } from 'node:crypto';
 
-export const LINK_KEY = /zsl[0-9a-f]{32}/g;
+/** Also one whose end was clipped off, since the little that is missing could be guessed. */
+export const LINK_KEY = /zsl[0-9a-f]{8,32}/g;
 /** What may be the start of one, at the end of a text. */
 export const LINK_KEY_BEGUN = /z(s(l[0-9a-f]{0,31})?)?$/;
 export const LINK_KEY_LENGTH = 35;

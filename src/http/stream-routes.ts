@@ -9,7 +9,7 @@ import { eventOf, Feed, type Frame } from './feed.ts';
 import { type Route, route } from './route.ts';
 import { taskParams } from './task-routes.ts';
 import type { Tasks } from './tasks.ts';
-import type { Changes, TaskView } from './types.ts';
+import type { Changes } from './types.ts';
 
 const PING = 15_000;
 /** Past this many changed tasks, listing again is cheaper for the reader than an event that has them all. */
@@ -18,11 +18,6 @@ const MOST_CHANGES = 100;
 const ALL = '';
 
 const hidden = (event: Buffer): Buffer => Buffer.from(hideLinkKeys(event.toString()));
-
-function eventFor(caller: Actor, task: TaskView): Buffer {
-  const event = eventOf(seenBy(caller, task));
-  return caller.role === 'admin' ? event : hidden(event);
-}
 
 export function streamRoutes(engine: Tasks, access: Access, closing: AbortSignal): Route[] {
   /** By task, and then by whom it is for. */
@@ -70,7 +65,7 @@ export function streamRoutes(engine: Tasks, access: Access, closing: AbortSignal
 
   async function readTask(id: string, caller: Actor): Promise<Frame> {
     try {
-      return { bytes: eventFor(caller, await engine.get(id)) };
+      return { bytes: eventOf(seenBy(caller, await engine.get(id))) };
     } catch (error) {
       if (error instanceof Refusal && error.status === 404) return { bytes: eventOf({ id }, 'removed'), last: true };
       throw error;
@@ -125,7 +120,7 @@ export function streamRoutes(engine: Tasks, access: Access, closing: AbortSignal
       answers: events('The task, at once and after each change. An event named `removed` ends the stream'),
       async handle({ params: { id }, caller, reply }) {
         // The task may have changed between this read and joining, hence the touch.
-        join(id, reply, eventFor(caller, await engine.get(id)))?.touch();
+        join(id, reply, eventOf(seenBy(caller, await engine.get(id))))?.touch();
       },
     }),
   ];

@@ -32,7 +32,9 @@ const FIELDS = new Map<string, (holder: Holder) => Group>(
 
 /** What users and their tasks have written, and the API's own description. */
 const NOT_OURS = new Set(
-  'input result details schema body value answer evidence effects instructions plan lines task paths components'.split(' '),
+  'input result details schema body value answer evidence effects instructions plan lines task paths components'.split(
+    ' ',
+  ),
 );
 
 /** A copy, since the reply may be the store's own. `type` is that of the task which it is about. */

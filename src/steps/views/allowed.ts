@@ -1,5 +1,6 @@
-// A task as one caller sees it: with only the actions that they may take.
+// A task as one caller sees it: with only the actions that they may take, and no secret URL unless they are an admin.
 import { type Actor, may } from '../../base/roles.ts';
+import { hideLinkKeys } from '../../base/secrets.ts';
 import { mayAnswer } from '../../checkpoint/ledger/votes.ts';
 import { ACTIONS, type ActionName } from './action-table.ts';
 import type { OfferedAction, TaskView } from './schema.ts';
@@ -16,7 +17,7 @@ function isFor(actor: Actor, { blocked, waiting }: TaskView, { action, body, blo
   return isOwn && !blocked.some(({ step }) => step === body.step);
 }
 
-export const seenBy = (actor: Actor, view: TaskView): TaskView => ({
-  ...view,
-  actions: view.actions.filter((offered) => isFor(actor, view, offered)),
-});
+export function seenBy(actor: Actor, view: TaskView): TaskView {
+  const seen = { ...view, actions: view.actions.filter((offered) => isFor(actor, view, offered)) };
+  return actor.role === 'admin' ? seen : JSON.parse(hideLinkKeys(JSON.stringify(seen)));
+}

@@ -9,10 +9,11 @@ import { ACTIONS, type ActionName } from './action-table.ts';
 import { isYesOrNo, yieldsItsAnswer } from './question.ts';
 import type { OfferedAction } from './schema.ts';
 
-const OVERRIDES = [
-  [true, 'Override the question with a yes'],
-  [false, 'Override the question with a no'],
-] as const;
+const overridesOf = (step: string): WayOut[] => [
+  { action: 'complete', summary: 'Override the question with a yes', body: { step, result: true } },
+  { action: 'complete', summary: 'Override the question with a no', body: { step, result: false } },
+  { action: 'skip', summary: 'Go on without an answer, which counts as no', body: { step } },
+];
 
 export function offer(id: string, { action, summary, body, sample }: WayOut, block?: string): OfferedAction {
   const route =
@@ -50,10 +51,11 @@ export function offeredActions(state: TaskState, ledger: Ledger, next: string | 
       const blocks = [...(state.steps.get(step)?.blocks ?? [])];
       // With no result it would count as a no, so the person is made to choose.
       if (blocks.some((block) => yieldsItsAnswer(state, block) && isYesOrNo(block))) {
-        for (const [result, summary] of OVERRIDES)
-          offers.push(offer(id, { action: 'complete', summary, body: { step, result } }));
-      } else add('complete', { step });
-      add('skip', { step });
+        for (const way of overridesOf(step)) offers.push(offer(id, way));
+      } else {
+        add('complete', { step });
+        add('skip', { step });
+      }
     }
     if (worker) {
       add('heartbeat');
