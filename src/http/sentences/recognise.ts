@@ -40,7 +40,7 @@ const SHAPES = new Map([
 
 /** So that a long text with many separators cannot hold the daemon up. Past these, the rest stays as it is. */
 const MOST_READINGS = 300;
-const MOST_PLACES = 8;
+const MOST_PLACES = 16;
 
 /** `after` is the wording between it and the next. */
 type Slot = { name: string; kind?: string; open: boolean; after: string };

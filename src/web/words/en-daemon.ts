@@ -2,6 +2,9 @@
 import type { Wording } from '../api/types.ts';
 
 export const ADVICE: { [In in keyof Wording]?: Partial<Wording[In]> } = {
+  history: {
+    voted: '{by} said yes to {block}',
+  },
   offer: {
     block: 'Report that the worker needs a person; an answer ends it',
   },
@@ -12,6 +15,7 @@ export const ADVICE: { [In in keyof Wording]?: Partial<Wording[In]> } = {
     'being-undone': '{task} is already being cancelled. To stop the undoing, cancel it with "undo no more".',
     changed: 'Somebody has changed {what} since you opened it',
     gone: 'Somebody has deleted {what} since you opened it',
+    voted: '{user} has already said yes to {block}',
   },
   remedy: {
     fitting: "The buttons on the task's page are what fits now.",
@@ -45,6 +49,10 @@ export const ADVICE: { [In in keyof Wording]?: Partial<Wording[In]> } = {
     'week-or-days': 'Give Week, or From and To.',
     'both-days': 'Give both From and To, or Week alone.',
     'earlier-day': 'Give the earlier day as From.',
+    'look-at-task': "The task's page shows what it waits for.",
+    'their-token': 'Sign in with the token of one of them. An admin can override it, by marking the step as done.',
+    tally: '{votes} of {quorum} have said yes ({agreed}).',
+    'tally-awaited': '{votes} of {quorum} have said yes ({agreed}); still awaited: {awaited}.',
   },
   invalid: {
     cursor: 'There is no such page of this list. Go back to the first.',

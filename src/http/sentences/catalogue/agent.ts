@@ -11,7 +11,7 @@ export const agent = {
     'verify-outside': 'verify.files: the agent cannot write {file}. Give paths within its workspace.',
     'no-price': 'budget.cost needs a price. Add "price" to the model "{model}" in stepledger.config.json.',
     'sandbox-network':
-      "sandbox.network would let the model's commands reach this daemon's API, which has no token. Start the daemon with STEPLEDGER_TOKEN set.",
+      "sandbox.network would let the model's commands reach this daemon's API, which has no token. Start the daemon with STEPLEDGER_TOKEN set, or add users to its config.",
     'sandbox-mount': 'sandbox.mounts: {path} does not exist on this machine.',
     budget:
       'The budget is used up: {usage:budget}. Answer true to allow as much again, or give new totals such as {totals}. Cancel the task to stop.',

@@ -28,10 +28,10 @@ export const builtIn = {
     issues: '{count:number} issues and pull requests',
     'model-reads': 'The model is reading part {part:number}',
     'model-edits': 'The model is editing the draft',
-    send: 'Send this report to {channels}? Answer true or false. To change it, edit {file} first.\n\n{draft}',
-    approve: 'Approve this report? Answer true or false. To change it, edit {file} first.\n\n{draft}',
+    send: 'Send this report to {channels}? Answer true or false. To change it, edit {file} first.\n\n{draft:check?}',
+    approve: 'Approve this report? Answer true or false. To change it, edit {file} first.\n\n{draft:check?}',
     empty:
-      'The report is empty. Send it to {channel} all the same? Answer true or false, or add materials and refresh the task.\n\n{note}',
+      'The report is empty. Send it to {channel} all the same? Answer true or false, or add materials and refresh the task.\n\n{note:check?}',
     expect:
       'Missing from {folder}: {patterns}. Put it there and the report goes on by itself, or answer true to go on without it.',
     'new-commits': '{repo} has new commits or tags',
@@ -143,5 +143,34 @@ export const builtIn = {
     table: 'must be lines of name: value',
     correction: 'must be like { match: vendor contract, section: risks }',
     'no-change': 'changes nothing; add section, text, pin or drop',
+  },
+  /** What a question about an English report adds. */
+  check: {
+    unsure: 'Left out as unsure. A correction in report.yaml places each for good:\n{lines:check?}',
+    line: '- {text} ({why:doubt})\n{rest:check?}',
+    more: '+{count:number} more\n{rest}',
+    'no-materials':
+      'Nothing to report: there are no materials. Put notes, exports or mail in {folder}, or name git or trackers in the input.',
+    'other-dates':
+      "Nothing to report: no materials are from this period. They cover {days:date?}. Ask for the week {week}, or add this period's to {folder}.",
+    'only-unsure': [
+      'Nothing to report for certain. See check in report.json, which has {count:number} line for the author to settle.',
+      'Nothing to report for certain. See check in report.json, which has {count:number} lines for the author to settle.',
+    ],
+    'nothing-found':
+      'Nothing to report: no work of this period was found. Coverage says what was read. Add notes, exports or mail to {folder}.',
+  },
+  /** Why a line was left out of it. */
+  doubt: {
+    status: 'the status "{status}" is not known; add it to statuses in report.yaml',
+    date: 'its date, "{date}", cannot be read',
+    'date-order': 'its date is ambiguous, {dates:either?}; set dates in report.yaml',
+    verb: 'it has no status, and its words and their context disagree',
+    guess: '{why:doubt}, perhaps {section:doubt}',
+    risks: 'Risks',
+    done: 'Done',
+    'in-progress': 'In progress',
+    decisions: 'Decisions',
+    next: 'Next week',
   },
 };

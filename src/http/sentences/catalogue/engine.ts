@@ -74,6 +74,11 @@ export const engine = {
     plan: 'Plan: {items}',
     'no-plan': 'Plan: empty',
     'accepted-by-hand': 'Accepted as it is: {why:block}',
+    'made-by-user': '{by} started it, as {type:word}: {goal:task?}',
+    override: '{by:who?} asked to {action:term}, as an override of its question',
+    'override-with-note': '{by:who?} asked to {action:term}, as an override of its question: {note}',
+    voted: '{by} said true to {block:word}',
+    revised: 'The files that {block} is about have changed, so its earlier votes and links are void',
   },
   /** A sentence that the history quotes as JSON. */
   quoted: {
@@ -110,6 +115,8 @@ export const engine = {
     block: 'Report that the worker needs a person; `answer` ends it',
     claim: 'Commit the intent of an effect and get its key, before acting',
     confirm: 'Record that a claimed effect happened',
+    'override-yes': 'Override the question with a yes',
+    'override-no': 'Override the question with a no',
   },
   /** What a step that goes on by itself is waiting for. */
   wait: {
@@ -231,6 +238,7 @@ export const engine = {
     'too-slow': '{what:part?} did not return within {duration:word}',
     both: '{first:why}; {rest:why?}',
     list: '{first:why}, {rest:why}',
+    overridden: '{by:who?} overrode it',
   },
   /** Why a slot of a schedule started no run, or the schedule does not run. */
   gap: {
@@ -252,5 +260,9 @@ export const engine = {
     'not-undone': 'What was done by hand is not undone',
     unwanted: 'Its parent no longer waits for it',
     'left-out': 'left out by "if: {condition}"',
+    'overridden-null': 'overridden with no answer, so it yields null',
+    'overridden-unanswered': 'overridden with no answer, which counts as no',
+    'overridden-yes': 'overridden with a yes',
+    'overridden-no': 'overridden with a no',
   },
 };

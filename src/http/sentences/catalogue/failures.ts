@@ -80,6 +80,9 @@ export const failures = {
     taken: 'The daemon has taken the task from this runner.',
     unread: 'It could not be read.',
     'daemon-stopped': ['The daemon has stopped. Start it again, and repeat the request.', 'The daemon was stopped.'],
+    'question-terms': 'The question "{name}" takes a list of users\' names as only, and a number from 1 as quorum',
+    'quorum-answer': 'The question "{name}" has a quorum, so its answer must be z.boolean()',
+    quorum: 'The question "{name}" has a quorum of {quorum}, which {users} cannot reach',
   },
   /** What is wrong with the store, or with a task's records. */
   store: {
@@ -127,7 +130,7 @@ export const failures = {
     read: 'read task {task:word}',
     find: 'look for task {task:word}',
     create: 'create task {task:word}',
-    change: '{doing:word} task {task:word}',
+    change: ['write task {task:word}', 'delete task {task:word}'],
     ledger: 'write state.json of task {task:word}',
     write: 'write {file}',
     use: ['use {file}', 'open {file}', 'list {file}'],

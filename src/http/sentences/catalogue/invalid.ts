@@ -45,6 +45,11 @@ export const invalid = {
       '{pattern} looks like a pattern for AWS, which ends in a year. Here six fields begin with seconds, so it means other times. Leave the year out, write * for ?, and give weekdays by name.',
     'cron-zone': '{pattern} begins with a time zone. Leave it out, and give "timezone": "{zone}".',
     'cron-never': '{pattern} names a day that never comes.',
+    'ambiguous-zone':
+      '"{zone}" is an abbreviation that can stand for several zones, and is read as {taken}. Give a place, such as Asia/Shanghai or America/Chicago.',
+    'worker-step':
+      'Expected a name of 1 to 200 characters, or { name, instructions } with instructions of up to 10,000',
+    quorum: '{users} cannot reach a quorum of {quorum:number}',
   },
   /** The same, in the words of the schema library. */
   zod: {

@@ -7,7 +7,7 @@ export const loading = {
     file: 'The task file {file} does not load: {cause:mistake?}. Correct the file, or move it out of tasks/, and try again.',
     import:
       'The task file {file} does not load: {cause}. Correct the import or the paths in tsconfig.json, or run npm install for that package in the home, and try again.',
-    schedule: '{source:part} does not load: {field:word}: {message:mistake?}.',
+    schedule: '{source:part} does not load: schedule{key}: {message:mistake?}.',
     runner: 'The task files do not load: their runner {fate:fate}',
     'runner-in': 'The task files do not load: their runner {fate:fate} in {place:part?}',
     'runner-killed': 'The task files do not load: their runner was killed: {cause:failure?}',
@@ -37,7 +37,7 @@ export const loading = {
     variable: "Expected a variable's name, not its value",
     'header-name': 'Not a header name',
     'header-value': 'A header holds one line of ASCII',
-    url: 'Expected a URL that starts with {schemes:part?}',
+    url: 'Expected a URL that starts with {schemes:either?}',
     timeout: ['Give 1ms to {most:word}', 'Use 1ms to {most:word}'],
     address: 'Expected a@example.com or Name <a@example.com>',
     addresses: ['Expected one or more mail addresses', 'Expected a mail address or a list of them'],
@@ -126,5 +126,15 @@ export const loading = {
     anchor: '*{name} names no anchor. {advice:mistake}',
     quote:
       'Put text that has ": " or " #" in it, or that starts with a mark such as * or ", in single quotes or after a |',
+    'user-token': 'Expected one line of ASCII. Make a token with: openssl rand -hex 32',
+    'one-of': 'Expected one of {options}',
+    user: 'Give the user a "token", a "login" in a tracker, or both',
+    'user-name': 'A name has up to 200 characters, no comma, and no space at either end',
+    'user-twice': '{user} has the same {key:word}. Give each user their own',
+    'public-url':
+      'Expected the address at which people reach this daemon, such as https://tasks.example.com, with no password or query',
+    nobody: 'It names nobody',
+    'quorum-answer': 'A quorum takes a boolean answer',
+    absolute: 'Give an absolute path',
   },
 };

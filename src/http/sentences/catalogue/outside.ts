@@ -10,7 +10,6 @@ export const outside = {
     proxy: 'HTTP_PROXY or HTTPS_PROXY is not an address such as http://proxy:3128. Correct it, and restart.',
     'model-answered': 'Model "{model}" answered {status:number}: {said}.',
     'model-failed': 'Model "{model}" failed: {said:reply?}.',
-    'model-setting': '{failure:outside} {remedy:setting} in stepledger.config.json.',
     'model-flood': 'Model "{model}" sent over 8 MiB in one reply. Set its maxOutputTokens.',
     'model-declined': 'Model "{model}" declined to answer ({reason}). Reword the request.',
     'model-cut':
@@ -32,6 +31,11 @@ export const outside = {
     'tracker-silent': 'The tracker "{tracker}" did not answer: {message}',
     'tracker-no-list':
       'The tracker "{tracker}" gave no list of issues. Its url must be the API\'s base, such as https://git.example.com/api/v1.',
+    'model-overflow': '{failure:outside} Send less, or lower its contextTokens in stepledger.config.json.',
+    'mcp-doubt': '{failure:outside}\nThe call may have been carried out. Look before you repeat it.',
+    'model-answered-setting':
+      'Model "{model}" answered {status:number}: {said}. {remedy:setting} in stepledger.config.json.',
+    'model-failed-setting': 'Model "{model}" failed: {said}. {remedy:setting} in stepledger.config.json.',
   },
   /** What came back from there, if anything. */
   reply: {
@@ -69,6 +73,5 @@ export const outside = {
     'api-key': 'Check its apiKey',
     model: 'Check its url and model',
     redirect: 'Redirects are not followed: set its url',
-    context: 'Send less, or lower its contextTokens',
   },
 };

@@ -4,8 +4,9 @@ export const terms = {
   /** People whom nobody has named. */
   who: {
     owner: 'owner',
-    someone: ['Someone', 'a person'],
+    someone: ['Someone', 'someone', 'a person'],
     task: 'task {task:word}',
+    admin: 'an admin',
   },
   /** Phases, actions, reasons and kinds of value, as sentences name them. */
   term: {
@@ -61,6 +62,13 @@ export const terms = {
     tracker: 'tracker',
     repository: 'repository',
     mcp: 'MCP server',
+    viewer: 'viewer',
+    approver: 'approver',
+    worker: 'worker',
+    admin: 'admin',
+    true: 'true',
+    false: 'false',
+    either: '{first:term} or {rest:term}',
   },
   /** How a process ended. */
   fate: {
@@ -104,5 +112,10 @@ export const terms = {
       'task {task} in the table stepledger.commits',
       'The journal of task {task} in the table stepledger.commits',
     ],
+    bytes: '{count:number} bytes',
+  },
+  /** Two values, of which one is meant. */
+  either: {
+    or: '{first} or {second}',
   },
 };

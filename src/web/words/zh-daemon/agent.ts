@@ -7,7 +7,7 @@ export const agent = {
     'verify-outside': '智能体无法写入验收文件 {file}，请填写工作区之内的路径。',
     'no-price': '设置费用预算需要先有价格。请在 stepledger.config.json 中为模型“{model}”添加“price”。',
     'sandbox-network':
-      'sandbox.network 会让模型的命令访问到此守护进程的 API，而它没有设置令牌。请在启动守护进程时设置 STEPLEDGER_TOKEN。',
+      'sandbox.network 会让模型的命令访问到此守护进程的 API，而它没有设置令牌。请在启动守护进程时设置 STEPLEDGER_TOKEN，或在配置中添加用户。',
     'sandbox-mount': 'sandbox.mounts：本机上没有 {path}。',
     budget: '预算已用完：{usage}。选择“继续”可再追加同样多的预算，也可以另行填写新的总额；如需停止，请取消任务。',
     stuck: '{why}\n可以直接继续，也可以写下给模型的建议；如需停止，请取消任务。',

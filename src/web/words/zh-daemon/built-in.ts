@@ -132,4 +132,26 @@ export const builtIn = {
     correction: '应写成 { match: 供应商合同, section: risks } 这样的形式',
     'no-change': '没有做任何修改，请添加 section、text、pin 或 drop',
   },
+  check: {
+    unsure: '以下内容无法确定，没有写入周报。可在 report.yaml 中更正，此后一直有效：\n{lines}',
+    line: '- {text}（{why}）\n{rest}',
+    more: '另有 {count} 条\n{rest}',
+    'no-materials': '还没有材料。请把笔记、导出文件或邮件放进 {folder}，或在输入中指定代码仓库或问题跟踪系统。',
+    'other-dates':
+      '没有属于这段时间的材料，现有材料涵盖 {days}。请改选 {week} 这一周，或把这段时间的材料放进 {folder}。',
+    'only-unsure': '没有能够确定的事项，另有 {count} 条内容有待核对。',
+    'nothing-found': '没有找到这段时间的工作，读取了哪些材料见周报末尾。请把笔记、导出文件或邮件放进 {folder}。',
+  },
+  doubt: {
+    status: '不认识状态“{status}”，请把它加入 report.yaml 的 statuses',
+    date: '无法识别日期“{date}”',
+    'date-order': '日期有歧义，可能是 {dates}，请在 report.yaml 中设置 dates',
+    verb: '没有状态，且措辞与上下文不一致',
+    guess: '{why}，可能属于“{section}”',
+    risks: '风险',
+    done: '已完成',
+    'in-progress': '进行中',
+    decisions: '决定',
+    next: '下周计划',
+  },
 } satisfies Partial<Wording>;

@@ -66,6 +66,11 @@ export const engine = {
     plan: '计划：{items}',
     'no-plan': '计划已清空',
     'accepted-by-hand': '已按现状接受：{why}',
+    'made-by-user': '由 {by} 创建（类型 {type}）：{goal}',
+    override: '{by} 越过问题，执行了“{action}”',
+    'override-with-note': '{by} 越过问题，执行了“{action}”：{note}',
+    voted: '{by} 对 {block} 表示同意',
+    revised: '{block} 涉及的文件已变化，之前的表决和链接全部作废',
   },
   quoted: {
     'child-failed': '子任务 {child} 在步骤“{step}”失败：{message}',
@@ -100,6 +105,8 @@ export const engine = {
     block: '报告执行方需要人工处理，有人回答后即解除',
     claim: '先登记外部操作并取得幂等键，再去执行',
     confirm: '确认已登记的外部操作已经发生',
+    'override-yes': '越过问题，按“是”处理',
+    'override-no': '越过问题，按“否”处理',
   },
   wait: {
     start: '等待开始时间',
@@ -211,6 +218,7 @@ export const engine = {
     'too-slow': '{what} 未在 {duration}内返回',
     both: '{first}；{rest}',
     list: '{first}，{rest}',
+    overridden: '{by} 越过了这个问题',
   },
   gap: {
     waiting: '已有 {count} 次运行在等待',
@@ -230,5 +238,9 @@ export const engine = {
     'not-undone': '手动完成的内容不会被撤销',
     unwanted: '父任务已不再等待它',
     'left-out': '不满足条件“if: {condition}”，未执行',
+    'overridden-null': '未作回答即越过问题，结果记为 null',
+    'overridden-unanswered': '未作回答即越过问题，按“否”处理',
+    'overridden-yes': '已越过问题，按“是”处理',
+    'overridden-no': '已越过问题，按“否”处理',
   },
 } satisfies Partial<Wording>;

@@ -74,6 +74,9 @@ export const failures = {
     taken: '守护进程已从此执行进程收回任务。',
     unread: '无法读取它的记录。',
     'daemon-stopped': '守护进程已停止，请重新启动后再试。',
+    'question-terms': '问题“{name}”的 only 应为用户名列表，quorum 应为不小于 1 的数字',
+    'quorum-answer': '问题“{name}”设置了 quorum，所以它的 answer 必须是 z.boolean()',
+    quorum: '问题“{name}”需要 {quorum} 人同意，但可以回答的只有 {users}',
   },
   store: {
     disk: '无法{doing}（{message}）。{remedy}',

@@ -34,6 +34,10 @@ export const invalid = {
       '{pattern} 像是 AWS 的表达式，最后一个字段是年份；而这里的六个字段以秒开头，表示的时间会完全不同。请去掉年份，把 ? 改成 *，并用英文缩写表示星期。',
     'cron-zone': '{pattern} 以时区开头。请去掉它，并在“时区”中填写 {zone}。',
     'cron-never': '{pattern} 指定的日期不存在，永远不会触发。',
+    'ambiguous-zone':
+      '“{zone}”是一个缩写，可能指多个时区，会被理解为 {taken}。请改用地名，例如 Asia/Shanghai 或 America/Chicago。',
+    'worker-step': '步骤名称应为 1 到 200 个字符，说明最多 10,000 个字符',
+    quorum: '只有 {users}，凑不够 {quorum} 人同意',
   },
   zod: {
     required: '此项必填',

@@ -6,7 +6,7 @@ export const loading = {
     file: '任务文件 {file} 无法加载：{cause}。请改正该文件或把它移出 tasks/，然后再试。',
     import:
       '任务文件 {file} 无法加载：{cause}。请改正导入语句或 tsconfig.json 中的 paths，或在主目录中安装该依赖包，然后再试。',
-    schedule: '{source} 无法加载：{field}：{message}。',
+    schedule: '{source} 无法加载：schedule{key}：{message}。',
     runner: '任务文件无法加载：执行进程{fate}',
     'runner-in': '任务文件无法加载：执行进程在运行 {place} 时{fate}',
     'runner-killed': '任务文件无法加载，执行进程已被终止：{cause}',
@@ -115,5 +115,14 @@ export const loading = {
     dropped: 'YAML 会丢掉这一行的部分内容。{advice}',
     anchor: '*{name} 没有对应的锚点。{advice}',
     quote: '含有“: ”或“ #”，或以 *、" 等符号开头的文本，请放在单引号中，或写在 | 之后',
+    'user-token': '应为一行 ASCII 字符。可以用 openssl rand -hex 32 生成令牌',
+    'one-of': '应为以下之一：{options}',
+    user: '请至少为该用户设置“token”和“login”（问题跟踪系统中的登录名）中的一个',
+    'user-name': '名称最多 200 个字符，不能含逗号，首尾不能有空格',
+    'user-twice': '{user} 使用了相同的 {key}，每个用户都应各不相同',
+    'public-url': '应为人们访问此守护进程所用的地址，例如 https://tasks.example.com，不能带密码或查询参数',
+    nobody: '没有指定任何人',
+    'quorum-answer': '设置 quorum 时，answer 必须是 boolean',
+    absolute: '请填写绝对路径',
   },
 } satisfies Partial<Wording>;

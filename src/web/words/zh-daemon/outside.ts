@@ -9,7 +9,6 @@ export const outside = {
     proxy: 'HTTP_PROXY 或 HTTPS_PROXY 不是有效的地址（例如 http://proxy:3128）。请改正后重启。',
     'model-answered': '模型“{model}”返回了 {status}：{said}。',
     'model-failed': '模型“{model}”调用失败：{said}。',
-    'model-setting': '{failure}。{remedy}（见 stepledger.config.json）。',
     'model-flood': '模型“{model}”的一次回复超过了 8 MiB，请为它设置 maxOutputTokens。',
     'model-declined': '模型“{model}”拒绝回答（{reason}），请换一种说法。',
     'model-cut':
@@ -30,6 +29,10 @@ export const outside = {
     'tracker-silent': '问题跟踪系统“{tracker}”没有响应：{message}',
     'tracker-no-list':
       '问题跟踪系统“{tracker}”没有返回议题列表。它的 url 必须是 API 的根地址，例如 https://git.example.com/api/v1。',
+    'model-overflow': '{failure}。请减少发送的内容，或在 stepledger.config.json 中调低它的 contextTokens。',
+    'mcp-doubt': '{failure}\n这次调用可能已经执行，重复之前请先确认。',
+    'model-answered-setting': '模型“{model}”返回了 {status}：{said}。{remedy}（见 stepledger.config.json）。',
+    'model-failed-setting': '模型“{model}”调用失败：{said}。{remedy}（见 stepledger.config.json）。',
   },
   reply: {
     'timed-out': '等待 {duration}后超时',
@@ -65,6 +68,5 @@ export const outside = {
     'api-key': '请检查它的 apiKey',
     model: '请检查它的 url 和 model',
     redirect: '不会跟随重定向，请修改它的 url',
-    context: '请减少发送的内容，或调低它的 contextTokens',
   },
 } satisfies Partial<Wording>;

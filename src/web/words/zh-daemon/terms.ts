@@ -5,6 +5,7 @@ export const terms = {
     owner: '负责人',
     someone: '有人',
     task: '任务 {task}',
+    admin: '管理员',
   },
   term: {
     queued: '排队中',
@@ -59,6 +60,13 @@ export const terms = {
     tracker: '问题跟踪系统',
     repository: '仓库',
     mcp: 'MCP 服务器',
+    viewer: '查看者',
+    approver: '审批人',
+    worker: '执行方',
+    admin: '管理员',
+    true: '是',
+    false: '否',
+    either: '{first}或{rest}',
   },
   fate: {
     exited: '以退出码 {code} 结束',
@@ -97,5 +105,9 @@ export const terms = {
     home: '主目录',
     both: '{first} 和 {rest}',
     journal: '表 stepledger.commits 中任务 {task} 的记录',
+    bytes: '{count} 字节',
+  },
+  either: {
+    or: '{first} 或 {second}',
   },
 } satisfies Partial<Wording>;
