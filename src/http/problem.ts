@@ -2,7 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import type { FastifyReply } from 'fastify';
 import { Damaged, HoldLost, Refusal, StoreUnavailable } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
-import { withCodes } from './sentences/with-codes.ts';
+import { withCodes } from './codes.ts';
 import { type Problem, UPLOAD_LIMIT } from './types.ts';
 
 export const PROBLEM_TYPE = 'application/problem+json; charset=utf-8';

@@ -55,3 +55,7 @@ export interface Tasks {
   /** Calls back with a task's id when its ledger changes or it is removed; with none when any may have changed. */
   watch(listener: (id?: string) => void): () => void;
 }
+
+/** It needs no runner, and reads no journal. */
+export const typeOf = async (engine: Tasks, id: string): Promise<string | undefined> =>
+  (await engine.list({ id, limit: 1 })).tasks[0]?.type;

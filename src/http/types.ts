@@ -10,9 +10,8 @@ import { historyEntrySchema, stepViewSchema, typeViewSchema } from '../steps/vie
 export type { OpenBlock } from '../checkpoint/ledger/schema.ts';
 export type { NewTask } from '../checkpoint/new-task.ts';
 export type { SchedulePreview, ScheduleView } from '../schedules/schema.ts';
+export type { Said } from '../sentences/recognise.ts';
 export type { HistoryEntry, OfferedAction, StepView, TaskView, TypeView } from '../steps/views/schema.ts';
-export type { Wording } from './sentences/catalogue/index.ts';
-export type { Said } from './sentences/recognise.ts';
 
 const cursor = z.string().nullable().describe('Pass it as `cursor` for the next page; null on the last');
 

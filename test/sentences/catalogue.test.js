@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { CATALOGUE } from '../../src/http/sentences/catalogue/index.ts';
-import { recognise } from '../../src/http/sentences/recognise.ts';
-import { ADVICE } from '../../src/web/words/en-daemon.ts';
-import { SENTENCES } from '../../src/web/words/zh-daemon/index.ts';
+import { ADVICE } from '../../src/sentences/advice.ts';
+import { CATALOGUE } from '../../src/sentences/catalogue/index.ts';
+import { recognise } from '../../src/sentences/recognise.ts';
+import { SENTENCES } from '../../src/sentences/zh/index.ts';
 import { englishLiterals } from './literals.js';
 
 const SLOT = /\{(\w+)(?::([\w-]+)(\?)?)?\}/g;
@@ -24,17 +24,20 @@ test('every sentence in the source that can reach the page has a code', () => {
   expect(literals.length).toBeGreaterThan(500);
   expect(
     missing.map(({ file, parts }) => `${file}: ${parts.join('…')}`),
-    'Add each to src/http/sentences/catalogue/ and its Chinese to src/web/words/zh-daemon/, or list it in elsewhere.js',
+    'Add each to src/sentences/catalogue/ and its Chinese to src/sentences/zh/, or list it in elsewhere.js',
   ).toEqual([]);
 });
+
+const SHAPED = { number: '7', word: 'w', path: 'p', file: 'out/f', program: 'git', member: '.m' };
 
 /** The template with something in each slot. */
 function sampleOf(template) {
   return template.replace(SLOT, (_slot, name, kind, open) => {
-    if (kind === 'number') return '7';
-    if (open || !CATALOGUE[kind]) return `<${name}>`;
+    if (open || !CATALOGUE[kind]) return SHAPED[kind] ?? `<${name}>`;
     const forms = Object.values(CATALOGUE[kind]).flat();
-    return sampleOf(forms.find((form) => !/:(?!number|word|path)[\w-]+\}/.test(form)));
+    return sampleOf(
+      forms.find((form) => [...form.matchAll(SLOT)].every(([, , inner, free]) => free || !CATALOGUE[inner])),
+    );
   });
 }
 
@@ -51,7 +54,7 @@ test('each form of a sentence is read back as its own code, with all its values'
 
 test('a slot names a kind that exists', () => {
   const kinds = ENTRIES.flatMap(({ forms }) => [...forms.join().matchAll(SLOT)].flatMap(([, , kind]) => kind ?? []));
-  expect(kinds.filter((kind) => ![...GROUPS, 'number', 'word', 'path'].includes(kind))).toEqual([]);
+  expect(kinds.filter((kind) => ![...GROUPS, ...Object.keys(SHAPED)].includes(kind))).toEqual([]);
 });
 
 test('the Chinese of each code is Chinese, and loses no value unless the advice is another', () => {

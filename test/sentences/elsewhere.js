@@ -2,10 +2,12 @@
 // literal's values read as "…".
 export const ELSEWHERE = {
   // Other surfaces. The page's own words are held to both languages by their type.
-  '{cli,testing,web}/**': true,
+  '{cli,sentences,testing,web}/**': true,
   'connect.ts': true,
-  'http/{mcp,sentences}/**': true,
-  'http/{brief,counters,metrics,openapi,page,port}.ts': true,
+  'http/mcp/*': true,
+  'http/links/{page,words}.ts': true,
+  'http/links/{form,routes}.ts': /^(?!Expected|answer link|event URL)/,
+  'http/{brief,codes,counters,metrics,openapi,page,port}.ts': true,
   'channels/notices/{outbox,sender}.ts': true,
   'daemon/{daemon-api,log,scheduler,settings,task-handle}.ts': true,
   'model/check.ts': true,

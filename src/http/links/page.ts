@@ -3,6 +3,8 @@ import type { FieldError } from '../../base/errors.ts';
 import type { OpenBlock } from '../../checkpoint/ledger/schema.ts';
 import { isRestricted } from '../../checkpoint/ledger/votes.ts';
 import type { Json } from '../../checkpoint/records.ts';
+import { reword } from '../../sentences/word.ts';
+import { withCodes } from '../codes.ts';
 import { type Field, waysOf } from './form.ts';
 import type { Words } from './words.ts';
 
@@ -138,9 +140,16 @@ function termsOf({ only, quorum, votes = [], awaited, until }: OpenBlock, words:
   return lines.map((line) => line && html`<p>${line}</p>`);
 }
 
-export function questionPage(words: Words, goal: string, question: OpenBlock, refused?: Refused): string {
+export function questionPage(
+  words: Words,
+  task: { goal: string; type?: string },
+  asked: OpenBlock,
+  refused?: Refused,
+): string {
+  const coded = withCodes({ ...task, question: asked, mistakes: refused?.errors });
+  const { goal, question, mistakes } = reword(coded, words.sentences);
   const { what, file, fileAt = what.length, cut } = question;
-  const errors = refused?.errors?.map(({ field, message }) => {
+  const errors = mistakes?.map(({ field, message }) => {
     const where = field.replace(/^value\.?/, '');
     return html`<small>${where && `${where}: `}${message}</small>`;
   });

@@ -11,7 +11,7 @@ import { ACTIONS } from '../../steps/views/action-table.ts';
 import { type Access, bearerOf } from '../access.ts';
 import { BODY_LIMIT, parseBody } from '../body.ts';
 import { type Route, route } from '../route.ts';
-import type { Tasks } from '../tasks.ts';
+import { type Tasks, typeOf } from '../tasks.ts';
 import { rotatedSchema } from '../types.ts';
 import { checked } from '../validation.ts';
 import { answerIn } from './form.ts';
@@ -71,6 +71,8 @@ export function linkRoutes(engine: Tasks, keys: LinkKeys, access: Access): Route
     return question;
   }
 
+  const taskOf = async (id: string) => ({ goal: await keys.goalOf(id), type: await typeOf(engine, id) });
+
   /** Whoever has the link is an approver with no name. A user who signs it is held to their own role. */
   function actorFor(question: OpenBlock, token: string | undefined): Actor {
     const caller = access.callerWith(token);
@@ -108,7 +110,7 @@ export function linkRoutes(engine: Tasks, keys: LinkKeys, access: Access): Route
       return sendPage(
         reply,
         status,
-        questionPage(words, await keys.goalOf(link.id), question, { form, status, ...details }),
+        questionPage(words, await taskOf(link.id), question, { form, status, ...details }),
       );
     }
   }
@@ -131,7 +133,7 @@ export function linkRoutes(engine: Tasks, keys: LinkKeys, access: Access): Route
       handle: ({ params, request, reply }) =>
         questionAt(params)
           .then(async (question) =>
-            sendPage(reply, 200, questionPage(wordsFor(request), await keys.goalOf(params.id), question)),
+            sendPage(reply, 200, questionPage(wordsFor(request), await taskOf(params.id), question)),
           )
           .catch(refusalPage(request, reply)),
     }),

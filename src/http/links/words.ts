@@ -1,7 +1,9 @@
 // The words of an answer link's page.
+import { LANGUAGES, type Language } from '../../sentences/word.ts';
 
 const en = {
   language: 'en',
+  sentences: LANGUAGES.en as Language,
   title: 'A question for you',
   due: (time: string) => `Due by ${time}`,
   cut: 'This is not all of it. Read the rest in stepledger before you answer.',
@@ -33,6 +35,7 @@ const en = {
 
 const zh: typeof en = {
   language: 'zh',
+  sentences: LANGUAGES.zh,
   title: '有一个问题等你回答',
   due: (time) => `请在 ${time} 前回答`,
   cut: '这里没有显示全部内容。请先在 stepledger 中读完，再回答。',

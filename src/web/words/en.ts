@@ -1,7 +1,8 @@
 // The page's own words. Another language is an object of this type, so that a missing word doesn't compile.
+
+import { LANGUAGES, type Language } from '../../sentences/word.ts';
 import type { Block, Health, Phase, StepView } from '../api/types.ts';
 import { count } from './count.ts';
-import { ADVICE } from './en-daemon.ts';
 
 type Status = Phase | Exclude<Health, 'ok'> | StepView['status'] | StepView['effects'][number]['status'] | 'missed';
 /** Open tables: what is missing from one is shown as the daemon words it. */
@@ -13,9 +14,7 @@ export const lookUp = <Entry>(table: Table<Entry>, key: string): Entry | undefin
 
 export const en = {
   locale: 'en',
-  sentences: ADVICE,
-  /** Puts the parts of one of those together. */
-  join: (before: string, after: string) => before + after,
+  sentences: LANGUAGES.en as Language,
   typeTitle: (type: string) => type,
   stepTitle: (_type: string, step: string) => step,
   units: { ms: 'ms', s: 's', m: 'm', h: 'h', d: 'd' },

@@ -1,13 +1,11 @@
+import { LANGUAGES } from '../../sentences/word.ts';
 import { figure } from './count.ts';
 import type { Words } from './en.ts';
-import { SENTENCES } from './zh-daemon/index.ts';
-import { join } from './zh-daemon/join.ts';
 import { FIELDS, HISTORY_KINDS, stepTitle, typeTitle } from './zh-daemon/names.ts';
 
 export const zh: Words = {
   locale: 'zh',
-  sentences: SENTENCES,
-  join,
+  sentences: LANGUAGES.zh,
   typeTitle,
   stepTitle,
   units: { ms: '毫秒', s: '秒', m: '分钟', h: '小时', d: '天' },

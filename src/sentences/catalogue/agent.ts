@@ -33,20 +33,20 @@ export const agent = {
     'no-summary': 'Went on without a summary. {failure:failure?}',
     'too-long': 'The request has about {size:number} tokens, and contextTokens is {limit:number}.',
     'plan-kept': 'Refused a todo_write, and kept the plan: {why}',
-    cloning: 'Cloning the repository',
-    copying: 'Copying the workspace',
     'workspace-gone': 'The workspace to go on with, {folder}, is gone. Put it back and retry, or start a new task.',
     clone:
       'git cannot clone {source}: {message}\nCorrect that, or "repos" in stepledger.config.json, and retry the task.',
     'no-commit': '{source} has no commit to start from. Make one, and retry the task.',
-    git: 'git {command:word} failed: {message}',
     'old-clone': '{folder} holds the clone of an earlier task with this id. Move it away, and retry.',
     'other-repo': '{task:word} worked on the repository "{repo}". Fork it with that as the input\'s repo.',
   },
-  /** The summary of a turn. */
-  turn: {
+  /** What it says so plainly that it counts only in the built-in type. */
+  'agent-step': {
+    cloning: 'Cloning the repository',
+    copying: 'Copying the workspace',
+    git: 'git {command:word} failed: {message}',
     failed: '{calls} (failed)',
-    'failed-and': '{calls} (failed), {rest:turn?}',
+    'failed-and': '{calls} (failed), {rest:agent-step?}',
   },
   /** What it has used up. */
   budget: {

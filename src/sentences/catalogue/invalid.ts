@@ -20,7 +20,7 @@ export const invalid = {
     ],
     'huge-number': 'The number is too large to be kept exactly',
     evidence: 'Expected { file }, { folder }, { gone } or { fact, value, validFor }',
-    outside: '{path} is outside {allowed:part?}, where this type takes evidence from',
+    outside: '{path} is outside {folders:places?}, where this type takes evidence from',
     'other-hash': '{file} has the hash {hash:word}',
     'no-answer': 'Give the answer',
     'listed-twice': '"{name}" is listed twice',
@@ -50,6 +50,8 @@ export const invalid = {
     'worker-step':
       'Expected a name of 1 to 200 characters, or { name, instructions } with instructions of up to 10,000',
     quorum: '{users} cannot reach a quorum of {quorum:number}',
+    'exact-number': 'Expected a number that can be stored exactly',
+    json: 'Expected JSON',
   },
   /** The same, in the words of the schema library. */
   zod: {

@@ -7,6 +7,8 @@ export const terms = {
     someone: ['Someone', 'someone', 'a person'],
     task: 'task {task:word}',
     admin: 'an admin',
+    link: 'answer link',
+    'event-url': 'event URL',
   },
   /** Phases, actions, reasons and kinds of value, as sentences name them. */
   term: {
@@ -79,25 +81,26 @@ export const terms = {
     unstarted: ['could not be started: {message:failure?}', 'could not be started ({message:failure?})'],
     'timed-out': 'timed out after {duration:word}',
     printed: 'printed more than maxOutput allows',
+    signalled: 'was killed by a signal',
   },
   /** The things that a sentence is about. */
   part: {
     function: '{function:word}() of "{name}"',
     'input-schema': 'the input schema of "{type}"',
     'top-level': 'the top level of {file}',
-    'checkpoint-result': 'The result of checkpoint "{name}"{path}',
-    'effect-result': 'The result of effect "{name}"{path}',
-    payload: 'The payload of effect "{name}"{path}',
-    'child-input': 'The input of child "{name}"{path}',
+    'checkpoint-result': 'The result of checkpoint "{name}"{path:member}',
+    'effect-result': 'The result of effect "{name}"{path:member}',
+    payload: 'The payload of effect "{name}"{path:member}',
+    'child-input': 'The input of child "{name}"{path:member}',
     'step-result': 'The result of "{name}"',
     over: 'What over() returns',
-    value: 'The value of "{name}"{path}',
-    schema: 'The schema of "{name}"{path}',
-    otherwise: 'otherwise of "{name}"{path}',
-    fact: 'The fact "{name}"{path}',
-    list: 'The list{path}',
-    request: 'The request{path}',
-    body: 'The body{path}',
+    value: 'The value of "{name}"{path:member}',
+    schema: 'The schema of "{name}"{path:member}',
+    otherwise: 'otherwise of "{name}"{path:member}',
+    fact: 'The fact "{name}"{path:member}',
+    list: 'The list{path:member}',
+    request: 'The request{path:member}',
+    body: 'The body{path:member}',
     'invalid-date': 'an invalid Date',
     cycle: 'a cycle',
     deep: 'nested more than {depth:number} deep',
@@ -106,8 +109,6 @@ export const terms = {
     'task-file': 'The task file {file}',
     'task-type': ['The task type "{type}"', 'Task type "{type}"'],
     'step-of-type': 'Step "{step}" of task type "{type}"',
-    home: 'the home',
-    both: '{first:part?} and {rest:part?}',
     journal: [
       'task {task} in the table stepledger.commits',
       'The journal of task {task} in the table stepledger.commits',
@@ -117,5 +118,10 @@ export const terms = {
   /** Two values, of which one is meant. */
   either: {
     or: '{first} or {second}',
+  },
+  /** Folders that a sentence names. */
+  places: {
+    home: 'the home',
+    both: '{first:places?} and {rest:places?}',
   },
 };

@@ -1,4 +1,4 @@
-import type { Wording } from '../../api/types.ts';
+import type { Wording } from '../catalogue/index.ts';
 
 export const invalid = {
   invalid: {
@@ -15,7 +15,7 @@ export const invalid = {
     duration: '应为带单位的时长，例如 30s、30m、2h 或 2d',
     'huge-number': '数字太大，无法精确保存',
     evidence: '应为 { file }、{ folder }、{ gone } 或 { fact, value, validFor }',
-    outside: '{path} 不在 {allowed} 之内，此类型只接受那里的证据',
+    outside: '{path} 不在 {folders} 之内，此类型只接受那里的证据',
     'other-hash': '{file} 的哈希值是 {hash}',
     'no-answer': '请填写回答',
     'listed-twice': '“{name}”重复了',
@@ -38,6 +38,8 @@ export const invalid = {
       '“{zone}”是一个缩写，可能指多个时区，会被理解为 {taken}。请改用地名，例如 Asia/Shanghai 或 America/Chicago。',
     'worker-step': '步骤名称应为 1 到 200 个字符，说明最多 10,000 个字符',
     quorum: '只有 {users}，凑不够 {quorum} 人同意',
+    'exact-number': '应为能够精确保存的数字',
+    json: '应为 JSON',
   },
   zod: {
     required: '此项必填',

@@ -17,7 +17,10 @@ export const outside = {
     'context-full': 'The context was full',
     'no-such-model':
       'No model is named "{model}". Use one of {names}, or add it to "models" in stepledger.config.json.',
-    'no-model': 'No model is configured. Add one to stepledger.config.json and run `stepledger reload`: {example}',
+    'no-model': [
+      'No model is configured. Add one to stepledger.config.json and run `stepledger reload`: {example}',
+      'No model is configured. Add one to stepledger.config.json and restart the daemon: {example}',
+    ],
     'mcp-ended': 'The MCP server "{name}" {fate:fate}',
     'mcp-silent': 'The MCP server "{name}" gave no answer in {duration:word}',
     'mcp-flood': 'The MCP server "{name}" sent too much ({message})',

@@ -1,4 +1,4 @@
-import type { Wording } from '../../api/types.ts';
+import type { Wording } from '../catalogue/index.ts';
 
 export const engine = {
   history: {
@@ -12,8 +12,6 @@ export const engine = {
     phase: '任务状态变为“{phase}”',
     healthy: '标记已清除，任务恢复正常',
     flagged: '被标记为“{health}”',
-    action: '{by} 执行了“{action}”',
-    'action-with-note': '{by} 执行了“{action}”：{note}',
     adopted: '按当前代码继续',
     'adopted-version': '按当前代码继续（版本 {version}）',
     checked: '已核对 {count} 个已完成步骤的证据',
@@ -67,10 +65,14 @@ export const engine = {
     'no-plan': '计划已清空',
     'accepted-by-hand': '已按现状接受：{why}',
     'made-by-user': '由 {by} 创建（类型 {type}）：{goal}',
+    revised: '{block} 涉及的文件已变化，之前的表决和链接全部作废',
+  },
+  action: {
+    asked: '{by} 执行了“{action}”',
+    'asked-with-note': '{by} 执行了“{action}”：{note}',
     override: '{by} 越过问题，执行了“{action}”',
     'override-with-note': '{by} 越过问题，执行了“{action}”：{note}',
     voted: '{by} 对 {block} 表示同意',
-    revised: '{block} 涉及的文件已变化，之前的表决和链接全部作废',
   },
   quoted: {
     'child-failed': '子任务 {child} 在步骤“{step}”失败：{message}',
@@ -152,6 +154,7 @@ export const engine = {
     event: '等待事件“{name}”',
     events: '等待事件“{name}”或{others}',
     'answer-refused': '{question}\n\n上一次的回答未被接受：{message}',
+    'daemon-crash-loop': '守护进程在执行步骤“{step}”时连续 {count} 次意外退出。请修复该步骤后重试。',
   },
   choice: {
     last: '“{name}”',

@@ -1,4 +1,4 @@
-import type { Wording } from '../../api/types.ts';
+import type { Wording } from '../catalogue/index.ts';
 
 export const terms = {
   who: {
@@ -6,6 +6,8 @@ export const terms = {
     someone: '有人',
     task: '任务 {task}',
     admin: '管理员',
+    link: '回答链接',
+    'event-url': '事件地址',
   },
   term: {
     queued: '排队中',
@@ -76,6 +78,7 @@ export const terms = {
     unstarted: '无法启动：{message}',
     'timed-out': '运行 {duration}后超时',
     printed: '的输出超过了 maxOutput 的限制',
+    signalled: '被信号终止',
   },
   part: {
     function: '“{name}”的 {function}()',
@@ -102,12 +105,14 @@ export const terms = {
     'task-file': '任务文件 {file}',
     'task-type': '任务类型“{type}”',
     'step-of-type': '任务类型“{type}”的步骤“{step}”',
-    home: '主目录',
-    both: '{first} 和 {rest}',
     journal: '表 stepledger.commits 中任务 {task} 的记录',
     bytes: '{count} 字节',
   },
   either: {
     or: '{first} 或 {second}',
+  },
+  places: {
+    home: '主目录',
+    both: '{first} 和 {rest}',
   },
 } satisfies Partial<Wording>;

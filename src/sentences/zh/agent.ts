@@ -1,4 +1,4 @@
-import type { Wording } from '../../api/types.ts';
+import type { Wording } from '../catalogue/index.ts';
 
 export const agent = {
   agent: {
@@ -25,16 +25,16 @@ export const agent = {
     'no-summary': '未能生成摘要，已继续执行。{failure}',
     'too-long': '请求约有 {size} 个 Token，而 contextTokens 是 {limit}。',
     'plan-kept': '拒绝了一次 todo_write，计划保持不变：{why}',
-    cloning: '正在克隆仓库',
-    copying: '正在复制工作区',
     'workspace-gone': '要沿用的工作区 {folder} 已不存在。请恢复它后重试，或新建任务。',
     clone: 'git 无法克隆 {source}：{message}\n请解决该问题或改正 stepledger.config.json 中的“repos”，然后重试任务。',
     'no-commit': '{source} 还没有任何提交。请先提交一次，然后重试任务。',
-    git: 'git {command} 执行失败：{message}',
     'old-clone': '{folder} 中有之前同 ID 任务留下的克隆，请把它移走后重试。',
     'other-repo': '任务 {task} 使用的是仓库“{repo}”，分叉时请在输入中选择同一个仓库。',
   },
-  turn: {
+  'agent-step': {
+    cloning: '正在克隆仓库',
+    copying: '正在复制工作区',
+    git: 'git {command} 执行失败：{message}',
     failed: '{calls}（失败）',
     'failed-and': '{calls}（失败），{rest}',
   },

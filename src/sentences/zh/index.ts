@@ -1,5 +1,5 @@
-// Chinese for each code in src/http/sentences/catalogue/.
-import type { Wording } from '../../api/types.ts';
+// Chinese for each code of the catalogue.
+import type { Wording } from '../catalogue/index.ts';
 import { agent } from './agent.ts';
 import { builtIn } from './built-in.ts';
 import { engine } from './engine.ts';

@@ -3,8 +3,8 @@
 // The code is not carried from where the sentence is made, because most sentences reach a reply through a journal, as a
 // plain string: an error's message, a question, a summary. Reading them here costs a step nothing, and serves old journals.
 //
-// In a template, `{name}` is any text, which stays as it is. `{name:kind}` must be a `number`, a `word`, a `path`, or a
-// sentence of that group. With `{name:kind?}`, it may also be somebody else's text. A full stop at the end is optional.
+// In a template, `{name}` is any text, which stays as it is. `{name:kind}` must have that shape, or be a sentence
+// of that group. With `{name:kind?}`, it may also be somebody else's text. A full stop at the end is optional.
 import { CATALOGUE, type Group } from './catalogue/index.ts';
 
 export interface Said {
@@ -29,17 +29,22 @@ const ALSO: { [In in Group]?: Group[] } = {
 const OF_TYPE = new Map<string | undefined, Group>([
   ['weekly-report', 'weekly-report'],
   ['checklist', 'checklist'],
-  ['agent', 'turn'],
+  ['agent', 'agent-step'],
 ]);
 
 const SHAPES = new Map([
   ['number', /^\d+$/],
   ['word', /^\S+$/],
   ['path', /^\S+$|[./]/],
+  // These keep a user's "price has changed" or "Query timed out after 5s" from passing for ours.
+  ['file', /[./]/],
+  ['program', /^[^\sA-Z]\S*$|^\S*[\\/]\S*$/],
+  ['member', /^$|^[.[]/],
 ]);
 
 /** So that a long text with many separators cannot hold the daemon up. Past these, the rest stays as it is. */
-const MOST_READINGS = 300;
+const MOST_CHARACTERS = 400_000;
+const PER_READING = 1000;
 const MOST_PLACES = 16;
 
 /** `after` is the wording between it and the next. */
@@ -72,13 +77,15 @@ const TEMPLATES = new Map(
 
 class Reader {
   readonly #readings = new Map<string, Reading | undefined>();
+  #read = 0;
 
   constructor(private readonly own: Group | undefined) {}
 
   read(text: string, group: Group): Reading | undefined {
+    if (this.#read > MOST_CHARACTERS) return undefined;
     const key = `${group} ${text}`;
-    if (this.#readings.has(key) || this.#readings.size >= MOST_READINGS) return this.#readings.get(key);
-    this.#readings.set(key, undefined);
+    if (this.#readings.has(key)) return this.#readings.get(key);
+    this.#read += text.length + PER_READING;
     const groups = new Set([group]);
     let best: Reading | undefined;
     for (const each of groups) {

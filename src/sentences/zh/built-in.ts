@@ -1,4 +1,4 @@
-import type { Wording } from '../../api/types.ts';
+import type { Wording } from '../catalogue/index.ts';
 
 export const builtIn = {
   type: {

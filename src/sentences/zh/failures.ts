@@ -1,5 +1,5 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: a dollar sign stands before a value
-import type { Wording } from '../../api/types.ts';
+import type { Wording } from '../catalogue/index.ts';
 
 export const failures = {
   failure: {
@@ -8,7 +8,6 @@ export const failures = {
     aborted: '步骤被中止',
     'aborted-because': '步骤被中止：{why}',
     'too-slow': '{what} 未在 {duration}内返回',
-    threw: '{what} 出错：{message}',
     'retry-after': '步骤要求在 {duration}后重试',
     'not-sent': '没有发出任何内容',
     'object-thrown': '抛出了一个对象，而不是错误',
@@ -52,7 +51,7 @@ export const failures = {
     'write-folder': '{file} 是文件夹，不能作为文件写入',
     'not-path': '{given} 不是路径',
     'still-there': '{path} 仍然存在，请先删除它，再记录为已删除。',
-    'other-kind': '{path} 不是{kind}',
+    'other-kind': '{path} 不是文件',
     missing: '{kind} {path} 不存在',
     'exec-folder': 'exec({command})：文件夹 {folder} 不存在',
     'exec-arguments': 'exec 的参数应为命令和参数列表',
@@ -77,6 +76,8 @@ export const failures = {
     'question-terms': '问题“{name}”的 only 应为用户名列表，quorum 应为不小于 1 的数字',
     'quorum-answer': '问题“{name}”设置了 quorum，所以它的 answer 必须是 z.boolean()',
     quorum: '问题“{name}”需要 {quorum} 人同意，但可以回答的只有 {users}',
+    'not-folder': '{path} 不是文件夹',
+    'event-name': 'eventUrl 需要一个 1 到 200 个字符的事件名称',
   },
   store: {
     disk: '无法{doing}（{message}）。{remedy}',
@@ -127,5 +128,6 @@ export const failures = {
     closed: '它是只读的，或当前用户无权访问。请授予该用户读写权限，或用 --home 另选主目录。',
     'file-in-the-way': '本应是文件夹的位置上有一个文件，请把它移走。',
     check: '请检查磁盘和该文件夹。',
+    'out-of-files': '打开的文件太多，请调高上限（ulimit -n，或 systemd 的 LimitNOFILE）。',
   },
 } satisfies Partial<Wording>;

@@ -1,8 +1,8 @@
 // The daemon's advice in the page's terms, where its own is for a terminal or a program. The rest is shown as it comes.
-import type { Wording } from '../api/types.ts';
+import type { Wording } from './catalogue/index.ts';
 
 export const ADVICE: { [In in keyof Wording]?: Partial<Wording[In]> } = {
-  history: {
+  action: {
     voted: '{by} said yes to {block}',
   },
   offer: {
@@ -60,11 +60,29 @@ export const ADVICE: { [In in keyof Wording]?: Partial<Wording[In]> } = {
   },
   zod: {
     required: 'This is required',
+    type: 'It must be of the kind "{expected}"',
+    value: 'It must be {value}',
+    option: 'It must be one of {options}',
+    input: 'This is not a value that the field takes',
     empty: 'This must not be empty',
+    short: 'It must have at least {least} characters',
+    long: 'It must have at most {most} characters',
+    length: 'It must have exactly {count} characters',
+    few: 'Give at least {least}',
+    many: 'Give at most {most}',
+    count: 'Give exactly {count}',
     'at-least': 'It must be at least {least}',
     above: 'It must be above {least}',
     'at-most': 'It must be at most {most}',
     below: 'It must be below {most}',
+    multiple: 'It must be a multiple of {divisor}',
+    prefix: 'It must begin with "{text}"',
+    suffix: 'It must end with "{text}"',
+    includes: 'It must contain "{text}"',
+    pattern: 'It must fit the pattern {pattern}',
+    email: 'This is not an email address',
+    url: 'Give a whole address, such as https://example.com',
+    keys: 'Remove what is no longer asked for: {keys}',
   },
   failure: {
     'makes-missing-once':

@@ -9,7 +9,6 @@ export const failures = {
     aborted: 'The step was aborted',
     'aborted-because': 'The step was aborted: {why:why?}',
     'too-slow': '{what:part?} did not return within {duration:word}',
-    threw: '{what:part}: {message:failure?}',
     'retry-after': 'Asked to try again after {duration:word}',
     'not-sent': 'Nothing was sent',
     'object-thrown': 'An object was thrown',
@@ -57,12 +56,12 @@ export const failures = {
     'write-folder': '{file} is a folder, so it cannot be written as a file',
     'not-path': '{given:word} is not a path',
     'still-there': '{path} is still there. Remove it before recording that it is gone.',
-    'other-kind': '{path:path} is not a {kind:term}',
+    'other-kind': '{path:path} is not a file',
     missing: 'The {kind:term} {path:path} is missing',
     'exec-folder': 'exec({command}): the folder {folder} is missing',
     'exec-arguments': 'exec takes a command and a list of arguments',
-    exec: '{command:word} {fate:fate}',
-    'exec-said': '{command:word} {fate:fate}: {output}',
+    exec: '{command:program} {fate:fate}',
+    'exec-said': '{command:program} {fate:fate}: {output}',
     'exec-not-found': '{command} exited with code 127: {command}: not found',
     'exec-denied': '{command} exited with code 126: {command}: permission denied',
     command: 'The command {fate:fate}',
@@ -83,6 +82,8 @@ export const failures = {
     'question-terms': 'The question "{name}" takes a list of users\' names as only, and a number from 1 as quorum',
     'quorum-answer': 'The question "{name}" has a quorum, so its answer must be z.boolean()',
     quorum: 'The question "{name}" has a quorum of {quorum}, which {users} cannot reach',
+    'not-folder': '{path:path} is not a folder',
+    'event-name': "eventUrl needs an event's name, of 1 to 200 characters",
   },
   /** What is wrong with the store, or with a task's records. */
   store: {
@@ -123,14 +124,14 @@ export const failures = {
     statement: 'The database {name} refused a statement: {message}',
     lease: 'This daemon can no longer renew its lease ({message}). Restart it.',
     unshared:
-      'This daemon does not share {folders:part?} (in {home}) with the daemons that already use this database, so it would find their evidence missing. Put materials/ and out/ on one shared mount, or use another database.',
+      'This daemon does not share {folders:places?} (in {home}) with the daemons that already use this database, so it would find their evidence missing. Put materials/ and out/ on one shared mount, or use another database.',
   },
   /** What could not be done to the store, and what mends that. */
   disk: {
     read: 'read task {task:word}',
     find: 'look for task {task:word}',
     create: 'create task {task:word}',
-    change: ['write task {task:word}', 'delete task {task:word}'],
+    change: ['save task {task:word}', 'delete task {task:word}'],
     ledger: 'write state.json of task {task:word}',
     write: 'write {file}',
     use: ['use {file}', 'open {file}', 'list {file}'],
@@ -142,5 +143,9 @@ export const failures = {
       'It is read-only or closed to this user. Give this user the right to read and write it, or choose another home with --home.',
     'file-in-the-way': 'A file is where a folder must be: move it away.',
     check: 'Check the disk and the folder; `stepledger doctor` helps.',
+    'out-of-files': [
+      'Too many files are open: raise the limit (ulimit -n, or LimitNOFILE under systemd).',
+      'Too many files are open: raise the limit (ulimit -n).',
+    ],
   },
 };

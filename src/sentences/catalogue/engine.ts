@@ -13,8 +13,6 @@ export const engine = {
     phase: 'The task is {phase:term}',
     healthy: 'The flag is cleared: the task is ok',
     flagged: 'Flagged {health:term}',
-    action: '{by:who?} asked to {action:term}',
-    'action-with-note': '{by:who?} asked to {action:term}: {note:task?}',
     adopted: 'Going on with the code as it is now',
     'adopted-version': 'Going on with the code as it is now (version {version})',
     checked: [
@@ -75,10 +73,15 @@ export const engine = {
     'no-plan': 'Plan: empty',
     'accepted-by-hand': 'Accepted as it is: {why:block}',
     'made-by-user': '{by} started it, as {type:word}: {goal:task?}',
+    revised: 'The files that {block} is about have changed, so its earlier votes and links are void',
+  },
+  /** Entries of the history that say what a person did. */
+  action: {
+    asked: '{by:who?} asked to {action:term}',
+    'asked-with-note': '{by:who?} asked to {action:term}: {note:task?}',
     override: '{by:who?} asked to {action:term}, as an override of its question',
     'override-with-note': '{by:who?} asked to {action:term}, as an override of its question: {note}',
     voted: '{by} said true to {block:word}',
-    revised: 'The files that {block} is about have changed, so its earlier votes and links are void',
   },
   /** A sentence that the history quotes as JSON. */
   quoted: {
@@ -160,16 +163,24 @@ export const engine = {
     'mend-code': "{cause:block} Mend the task's code, reload, and retry.",
     'no-progress':
       '"{step}" had to start over {count:number} times running because {why:why?}. Evidence before it goes stale sooner than it can finish: let that last longer, then retry.',
-    'type-missing': 'The task type "{type}" is not loaded. Put its file back in tasks/ and reload, or cancel the task.',
-    version:
+    'type-missing': [
+      'The task type "{type}" is not loaded. Put its file back in tasks/ and reload, or cancel the task.',
+      'The task type "{type}" is not loaded. Put its file back in tasks/ and restart, or cancel the task.',
+    ],
+    version: [
       'The task was made by version {old:term?} of "{type}", and {new:term?} is loaded. Put the old code back and reload, or resume with the new.',
-    'step-removed':
+      'The task was made by version {old:term?} of "{type}", and {new:term?} is loaded. Put the old code back and restart, or resume with the new.',
+    ],
+    'step-removed': [
       '"{type}" no longer has the finished step "{step}". Put the old code back and reload, or resume with the new.',
+      '"{type}" no longer has the finished step "{step}". Put the old code back and restart, or resume with the new.',
+    ],
     'begun-step-removed':
       '"{type}" no longer has the step "{step}", which has asked, waited or acted. Put the old code back and reload, or resume with the new.',
     event: 'The event "{name}"',
     events: 'The event "{name}" or {others:choice}',
     'answer-refused': '{question:task?}\n\nThe last answer was refused: {message:invalid?}',
+    'daemon-crash-loop': 'The daemon died {count:number} times running while in "{step}". Mend the step, then retry.',
   },
   /** Names, of which any will do. */
   choice: {
@@ -178,16 +189,16 @@ export const engine = {
   },
   /** Why a step was interrupted, reopened or dropped, or its evidence no longer holds. */
   why: {
-    changed: '{file:path} has changed',
+    changed: '{file:file} has changed',
     'result-changed': '"{step}" has changed',
-    missing: '{file:path} is missing',
+    missing: '{file:file} is missing',
     'written-over': '{file} was written over by another step',
     edited: '{file} was edited after the step wrote it',
     'written-again': '"{step}" has written {file} again',
     'folder-missing': 'the folder {folder} is missing',
-    added: '{file:path} was added',
-    removed: '{file:path} was removed',
-    back: '{file:path} is there again',
+    added: '{file:file} was added',
+    removed: '{file:file} was removed',
+    back: '{file:file} is there again',
     expired: 'the fact "{fact}" expired at {at:word}',
     unchecked: 'it could not be checked: {message:failure?}',
     'verify-returned': 'verify() returned {value:word}',

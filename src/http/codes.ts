@@ -1,10 +1,19 @@
 // Puts `said`, with the code and values of each sentence, beside the sentences of a reply.
-import type { Route } from '../route.ts';
-import type { Tasks } from '../tasks.ts';
-import type { Group } from './catalogue/index.ts';
-import { recognise, type Said } from './recognise.ts';
+
+import type { Group } from '../sentences/catalogue/index.ts';
+import { recognise, type Said } from '../sentences/recognise.ts';
+import type { Route } from './route.ts';
+import { type Tasks, typeOf } from './tasks.ts';
 
 type Holder = Record<string, unknown>;
+
+/** Entries of the history that begin with somebody's own text or name. */
+const ENTRIES = new Map<unknown, Group>([
+  ['progress', 'task'],
+  ['remark', 'task'],
+  ['action', 'action'],
+  ['voted', 'action'],
+]);
 
 /** The fields that hold a sentence, and where to look for it. */
 const FIELDS = new Map<string, (holder: Holder) => Group>(
@@ -18,7 +27,7 @@ const FIELDS = new Map<string, (holder: Holder) => Group>(
     who: () => 'who',
     what: ({ on }) => (on ? 'wait' : 'block'),
     summary: ({ action, how, tolerated }) => (action ? 'offer' : tolerated || how === 'tolerated' ? 'failure' : 'task'),
-    text: ({ kind }) => (kind === 'progress' || kind === 'remark' ? 'task' : 'history'),
+    text: ({ kind }) => ENTRIES.get(kind) ?? 'history',
     message: ({ field }) => (field === undefined ? 'failure' : 'invalid'),
     error: () => 'refusal',
     fault: () => 'failure',
@@ -63,6 +72,6 @@ export const givingCodes = (route: Route, engine: Tasks): Route => ({
     if (!/(^|,)\s*codes\s*($|,)/i.test(String(call.request.headers.prefer)) || reply?.constructor !== Object)
       return reply;
     const id = route.path.startsWith('/tasks/:id/') && !('type' in (reply as object)) && call.params.id;
-    return withCodes(reply, id ? (await engine.list({ id: String(id), limit: 1 })).tasks[0]?.type : undefined);
+    return withCodes(reply, id ? await typeOf(engine, String(id)) : undefined);
   },
 });

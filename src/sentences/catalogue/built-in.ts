@@ -47,7 +47,10 @@ export const builtIn = {
   unread: {
     unsupported: 'unsupported kind of file',
     'old-office': 'an old Office format; save it as docx or xlsx',
-    'unknown-json': 'JSON, but not a Slack export, a Trello board or a list of issues',
+    'unknown-json': [
+      'JSON, but not a Slack export, a Trello board or a list of issues',
+      'JSON, but neither a Slack export nor a list of issues',
+    ],
     encrypted: 'encrypted; save a copy without the password',
     scanned: 'scanned, or with no text that can be extracted; run it through OCR',
     corrupt: 'corrupt; save or export it again',
