@@ -41,6 +41,14 @@ async function asking(terms, options) {
 const atRest = ({ journal }, key = 'blocked:b1') => expect.poll(journal).toContain(`"key":"${key}"`);
 
 describe('an answer link', () => {
+  test("words a built-in type's question and goal in its reader's language", async () => {
+    const { run, get, link } = await asking({}, { files: { 'materials/a.md': '# Done\n- Shipped the importer\n' } });
+    await run('r', 'weekly-report', { week: 'all', approve: true });
+    const { text } = await get(await link(1), { 'accept-language': 'zh-CN' });
+    for (const part of ['周报（来自 materials/）', '是否批准这份周报？', 'Shipped the importer'])
+      expect(text).toContain(part);
+  });
+
   test('is in the notice on every kind of channel, and in none without publicUrl', async () => {
     const servers = await Promise.all(KINDS.map((kind) => startChannelServer(kind)));
     const config = { channels: Object.fromEntries(servers.map(({ config }) => [config.kind, config])), notify: KINDS };

@@ -84,6 +84,7 @@ export const failures = {
     quorum: 'The question "{name}" has a quorum of {quorum}, which {users} cannot reach',
     'not-folder': '{path:path} is not a folder',
     'event-name': "eventUrl needs an event's name, of 1 to 200 characters",
+    'left-runner': 'The task has left this runner, and its results with it.',
   },
   /** What is wrong with the store, or with a task's records. */
   store: {
@@ -125,6 +126,10 @@ export const failures = {
     lease: 'This daemon can no longer renew its lease ({message}). Restart it.',
     unshared:
       'This daemon does not share {folders:places?} (in {home}) with the daemons that already use this database, so it would find their evidence missing. Put materials/ and out/ on one shared mount, or use another database.',
+    snapshot: 'Its snapshot cannot be read, and will be made again: {message}',
+    'useless-snapshot': 'Its snapshot is of no use.',
+    'some-checksum': 'A line fails its checksum',
+    'is-closed': 'The store is closed',
   },
   /** What could not be done to the store, and what mends that. */
   disk: {

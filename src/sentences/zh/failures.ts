@@ -78,6 +78,7 @@ export const failures = {
     quorum: '问题“{name}”需要 {quorum} 人同意，但可以回答的只有 {users}',
     'not-folder': '{path} 不是文件夹',
     'event-name': 'eventUrl 需要一个 1 到 200 个字符的事件名称',
+    'left-runner': '任务已离开此执行进程，它的结果也不在这里了。',
   },
   store: {
     disk: '无法{doing}（{message}）。{remedy}',
@@ -112,6 +113,10 @@ export const failures = {
     lease: '此守护进程无法再续租（{message}），请重启它。',
     unshared:
       '此守护进程没有与已在使用该数据库的守护进程共享 {folders}（位于 {home}），因此找不到它们的证据。请把 materials/ 和 out/ 放在共享存储上，或换一个数据库。',
+    snapshot: '它的快照无法读取，将重新生成：{message}',
+    'useless-snapshot': '它的快照无法使用。',
+    'some-checksum': '有一行校验失败',
+    'is-closed': '存储已关闭',
   },
   disk: {
     read: '读取任务 {task}',
