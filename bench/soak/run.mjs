@@ -1,5 +1,5 @@
 // npm run soak [-- --kills 1000 --store file|postgres]: real kill -9s at random moments, half on each store.
-// Between them, runners are killed and the daemon is reloaded.
+// Between them, runners and PostgreSQL are killed and the daemon is reloaded.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -8,7 +8,7 @@ import { parseArgs } from 'node:util';
 import { startPostgres } from '../../test/support/postgres.js';
 import { spawnDaemon, withDaemon, withHome } from '../rig/daemon.mjs';
 import { median } from '../rig/median.mjs';
-import { allTasks, lostOrRepeated, strayFiles, unreadableLedgers, wrongDeliveries } from './audit.mjs';
+import { allTasks, linesOf, lostOrRepeated, strayFiles, unreadableLedgers, wrongDeliveries } from './audit.mjs';
 import { startReceiver } from './receiver.mjs';
 
 const { values } = parseArgs({ options: { kills: { type: 'string', default: '1000' }, store: { type: 'string' } } });
@@ -19,7 +19,9 @@ if (!(kills > 0) || stores.some((store) => store !== 'file' && store !== 'postgr
   process.exit(2);
 }
 const AT_ONCE = 12;
+const TYPES = ['mixed', 'order', 'mixed', 'script', 'mixed', 'order', 'script', 'mixed', 'mixed', 'poller'];
 const FILES = {
+  'tasks/script.yaml': readFileSync(new URL('./script.yaml', import.meta.url)),
   'tasks/soak.mjs': readFileSync(new URL('./tasks.mjs', import.meta.url)),
   'materials/note.md': 'A note',
 };
@@ -27,16 +29,18 @@ const FILES = {
 /** Does what a careful person would: answers, asks the receiver about unknown effects, and keeps the load up. */
 async function tend(daemon, world, more) {
   const open = await allTasks(daemon, '&phase=queued,working,waiting,blocked,failed');
-  for (const { id, blocked, error } of open) {
+  for (const { id, type, blocked, error } of open) {
     world.watched.add(id);
     if (error) throw new Error(`${id} failed at ${error.step}: ${error.message}`);
     for (const { id: block, reason, what, step } of blocked) {
+      const happened = () =>
+        type === 'script'
+          ? linesOf(world.home, 'commands.log').includes(`${id} ${step}`)
+          : world.receiver.keys.has(/key (\w+)/.exec(what)?.[1]);
       const act = {
+        event: ['cancel', {}],
         question: ['answer', { block, value: true }],
-        'effect-unknown': [
-          'resolve',
-          { block, happened: world.receiver.keys.has(/key (\w+)/.exec(what)?.[1]), result: true },
-        ],
+        'effect-unknown': ['resolve', { block, happened: happened(), result: type === 'script' ? '' : true }],
         // Random kills can hit one step five times running.
         'crash-loop': ['retry', { step }],
       }[reason];
@@ -49,7 +53,8 @@ async function tend(daemon, world, more) {
   }
   for (let count = open.length; more && count < AT_ONCE; count++) {
     // The number moves on only after a reply, so a request that a kill cut off is sent again.
-    await daemon.post('/tasks', { type: 'mixed', id: `t${world.made}`, input: { receiver: world.receiver.url } });
+    const type = TYPES[world.made % TYPES.length];
+    await daemon.post('/tasks', { type, id: `t${world.made}`, input: { receiver: world.receiver.url } });
     world.watched.add(`t${world.made++}`);
   }
   return open.length;
@@ -62,16 +67,19 @@ function witness(home, world) {
     const ledger = existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : { done: [] };
     for (const { step, at } of ledger.done)
       if (!world.witnessed.has(`${id} ${step}`)) world.witnessed.set(`${id} ${step}`, at);
-    if (ledger.phase === 'done') world.watched.delete(id);
+    if (ledger.phase === 'done' || ledger.phase === 'cancelled') world.watched.delete(id);
   }
   return faults;
 }
 
-/** One life in three loses a runner, and one in three reloads. Either then goes on for a while. */
+/** One life in three loses a runner, one in three reloads, and one in ten loses PostgreSQL. Each then goes on for a while. */
 async function disturb(daemon, world, lifetime) {
   const draw = Math.random() * 3;
-  if (draw >= 2) return;
-  if (draw < 1) {
+  if (draw >= (world.server ? 2.3 : 2)) return;
+  if (draw >= 2) {
+    await world.server.restart();
+    world.serversKilled++;
+  } else if (draw < 1) {
     await daemon.post('/reload');
     world.reloads++;
   } else {
@@ -87,7 +95,11 @@ async function live(home, args, world, lifetime) {
   const daemon = spawnDaemon(home, args);
   let killed = false;
   const tending = (async () => {
-    while (!killed) await tend(daemon, world, true).then(() => pause(20));
+    const unlessOut = (error) => error.status === 503 || Promise.reject(error);
+    while (!killed)
+      await tend(daemon, world, true)
+        .catch(unlessOut)
+        .then(() => pause(20));
   })().catch((error) => (killed ? undefined : error));
   if (Math.random() < 0.2) await pause(Math.random() * 500);
   else {
@@ -113,8 +125,11 @@ function growth(usage) {
   });
 }
 
-async function soak(store, home, args) {
+async function soak(store, home, args, server) {
   const world = {
+    home,
+    server,
+    serversKilled: 0,
     receiver: await startReceiver(),
     made: 0,
     reloads: 0,
@@ -136,11 +151,11 @@ async function soak(store, home, args) {
         if (Date.now() > deadline) throw new Error(`Tasks did not finish:\n${daemon.output()}`);
       }
       const tasks = await allTasks(daemon);
-      if (tasks.filter(({ type }) => type === 'mixed').length < world.made)
+      if (tasks.filter(({ type }) => type !== 'kid').length < world.made)
         faults.push('A task that was acknowledged is missing');
       faults.push(
         ...(await lostOrRepeated(daemon, home, tasks, world.witnessed)),
-        ...wrongDeliveries(world.receiver.counts, tasks),
+        ...wrongDeliveries(world.receiver.counts, home, tasks),
       );
       await daemon.kill('SIGTERM');
       return tasks.length;
@@ -150,7 +165,7 @@ async function soak(store, home, args) {
     faults.push(...strayFiles(home), ...usage.filter(({ grew }) => grew).map(({ text }) => `growth in ${text}`));
     const blocks = [...world.blocks].map(([reason, count]) => `${count} ${reason}`).join(', ');
     console.log(
-      `${store}: ${kills} kills, ${world.runnersKilled} runners killed, ${world.reloads} reloads, ${tasks} tasks, ${world.receiver.counts.size} effects; blocks ended: ${blocks}`,
+      `${store}: ${kills} kills, ${world.runnersKilled} runners and ${world.serversKilled} database servers killed, ${world.reloads} reloads, ${tasks} tasks, ${world.receiver.counts.size} effects; blocks ended: ${blocks}`,
     );
     console.log(
       `${store}: first quarter to last, ${usage.map(({ text }) => text).join(', ')}; faults: ${faults.length}`,
@@ -166,7 +181,7 @@ for (const store of stores) {
   const server = store === 'postgres' ? await startPostgres() : undefined;
   try {
     const args = server ? ['--database-url', await server.database(), '--lease', '1s'] : [];
-    await withHome(FILES, (home) => soak(store, home, args));
+    await withHome(FILES, (home) => soak(store, home, args, server));
   } finally {
     await server?.remove();
   }

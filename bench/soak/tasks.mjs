@@ -68,4 +68,29 @@ const mixed = task('mixed', { input })
     noted(({ id, home }) => readFileSync(join(home, `out/${id}/done.txt`), 'utf8')),
   );
 
-export default [mixed, kid];
+const takenBack = (name) => ({
+  undo: noted((context) => deliver(context, name)),
+});
+
+/** It waits for ever, so the soak cancels it. */
+const order = task('order', { input })
+  .step(
+    'reserve',
+    takenBack('look'),
+    noted((context) => deliver(context, 'ask')),
+  )
+  .step(
+    'charge',
+    takenBack('ask'),
+    noted((context) => deliver(context, 'resend')),
+  )
+  .step('ship', ({ waitFor }) => waitFor('never'));
+
+/** Long enough to be woken from a snapshot. */
+const poller = task('poller', { input }).loop('poll', { start: 0 }, async (context) => {
+  const { turn, state, sleep } = context;
+  if (turn % 40 === 0) await deliver(context, 'look').then(() => sleep('nap', '10ms'));
+  return turn < 320 ? { again: state + turn } : { done: state + turn + context.earlier(1) };
+});
+
+export default [mixed, kid, order, poller];

@@ -116,8 +116,8 @@ export class Life {
     });
     return {
       ...store,
-      create: (commit, snapshot) =>
-        this.#write({ task: snapshot.ledger.id, commit }, () => store.create(withFixedSeed(commit), snapshot)),
+      create: (commit, snapshot, later) =>
+        this.#write({ task: snapshot.ledger.id, commit }, () => store.create(withFixedSeed(commit), snapshot, later)),
       read: (id) => this.#answer(() => store.read(id)),
       scan: (id, take, from) => this.#answer(() => store.scan(id, take, from)),
       snapshot: (id) => this.#answer(() => store.snapshot(id)),

@@ -3,26 +3,35 @@ import { cpSync, symlinkSync } from 'node:fs';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { daemonWith, leavesNothingSpinning } from '../runners/rig.js';
 import { makeHome } from '../support/home.js';
 import { stories, tell } from './engine-model.js';
 import { surviveWith } from './engine-workload.js';
 import { everyFault, PATIENCE } from './every-fault.js';
 import { settings } from './properties.js';
+import { goesOnFromRestoredJournal } from './restored-journal.js';
 import { skipRealDelays } from './simulated-stage.js';
 import { survive } from './store-workload.js';
 
+const SPIN = `export default task('spin').step('spin', spin);`;
+
 const inRepo = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
-/** The copy is below a node_modules folder, so that Node loads it as it is. */
-async function mutant(file, pattern, replacement) {
+/** Returns the path of a file in the copy, which is below a node_modules folder so that Node loads it as it is. */
+function brokenCopy(file, pattern, replacement) {
   const copy = 'node_modules/mutant';
-  const home = makeHome({ [`${copy}/package.json`]: { type: 'module' } });
+  const home = makeHome({ [`${copy}/package.json`]: { type: 'module', version: '0.0.0', description: 'A mutant' } });
   cpSync(inRepo('dist'), home.path(`${copy}/dist`), { recursive: true, filter: (path) => !path.endsWith('.d.ts') });
   symlinkSync(inRepo('node_modules'), home.path(`${copy}/node_modules`));
   const source = home.read(`${copy}/dist/${file}`);
   expect(source, `${file} has changed: point this mutation at the new code`).toMatch(pattern);
   home.write(`${copy}/dist/${file}`, source.replace(pattern, replacement));
-  const load = (path) => import(pathToFileURL(home.path(`${copy}/dist/${path}`)).href);
+  return (path) => home.path(`${copy}/dist/${path}`);
+}
+
+async function mutant(...mutation) {
+  const inCopy = brokenCopy(...mutation);
+  const load = (path) => import(pathToFileURL(inCopy(path)).href);
   const parts = await Promise.all(['index.js', 'testing/stage.js', 'checkpoint/store/file/store.js'].map(load));
   return Object.assign({}, ...parts);
 }
@@ -74,10 +83,31 @@ test.each([
   await expect(everyFault(surviveWith(product), 'blackout', { backwards: true })).rejects.toThrow(complaint);
 });
 
-test('the model check fails if revalidation is skipped', PATIENCE, async () => {
-  const product = await mutant(...NO_REVALIDATION);
+const UNDO_AGAIN = [
+  'steps/plan/cleanup.js',
+  /undo\(Object.assign\(context, fields\)\)/,
+  'undo(Object.assign(context, fields, { effect: async (_name, run) => run() }))',
+];
+
+test.each([
+  ['revalidation is skipped', NO_REVALIDATION, /finished: \d|deep-equal/],
+  ['an undo runs again after a crash', UNDO_AGAIN, /undone: \[.*(\d),\1/],
+])('the model check fails if %s', PATIENCE, async (_name, mutation, complaint) => {
+  const product = await mutant(...mutation);
   skipRealDelays();
   const property = fc.asyncProperty(stories, (story) => tell(product, story));
-  const { errorInstance } = await fc.check(property, { ...settings(40), endOnFailure: true });
-  expect(errorInstance?.message).toMatch(/finished: \d/);
+  const { errorInstance } = await fc.check(property, { ...settings(100), endOnFailure: true });
+  expect(errorInstance?.message).toMatch(complaint);
+});
+
+test('the check of a restored journal fails if a stale snapshot is trusted', PATIENCE, async () => {
+  const product = await mutant('checkpoint/store/state-snapshot.js', /\)\) && anchored;/, '));');
+  await expect(goesOnFromRestoredJournal(product)).rejects.toThrow(/went on from/);
+});
+
+test('the check of kill -9 fails if a runner outlives its daemon', async () => {
+  const bin = brokenCopy('runner/lifeline.cjs', /lifeline.on\('close', die\)/, 'lifeline')('cli/bin.cjs');
+  const daemon = await daemonWith(SPIN, { bin });
+  await daemon.start('spin');
+  await expect(leavesNothingSpinning(daemon, await daemon.spinning(), 5000)).rejects.toThrow(/outlived/);
 });

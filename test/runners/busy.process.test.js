@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { cli } from '../support/process.js';
 import { startReceiver } from '../support/receiver.js';
-import { daemonWith, lives, withCalls } from './rig.js';
+import { daemonWith, leavesNothingSpinning, lives, withCalls } from './rig.js';
 
 const SPIN = `export default task('spin', { stallAfter: '1s' }).step('first', () => 1).step('spin', spin).step('last', () => 3);`;
 
@@ -74,9 +74,7 @@ test('SIGTERM ends a daemon whose step spins, as no crash, and kill -9 leaves no
   expect(records).toContainEqual({ t: 'interrupted', step: 'spin', why: 'the daemon was stopped', uncounted: true });
 
   const second = await withCalls(first.home);
-  const next = await second.spinning(2);
-  await second.kill();
-  await expect.poll(() => lives(next)).toBe(false);
+  await leavesNothingSpinning(second, await second.spinning(2));
 });
 
 test("kill -9 ends a runner's commands, however they were started", async () => {

@@ -65,3 +65,13 @@ export function lives(pid) {
     return false;
   }
 }
+
+/** Kills the daemon with -9, and throws if the runner is still there after `timeout`. */
+export async function leavesNothingSpinning(daemon, runner, timeout = 30_000) {
+  daemon.child.kill('SIGKILL');
+  try {
+    await expect.poll(() => lives(runner), { timeout, message: 'The runner outlived its daemon' }).toBe(false);
+  } finally {
+    if (lives(runner)) process.kill(runner, 'SIGKILL');
+  }
+}

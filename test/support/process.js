@@ -6,8 +6,8 @@ import { expect, onTestFinished } from 'vitest';
 export const BIN = fileURLToPath(new URL('../../dist/cli/bin.cjs', import.meta.url));
 
 /** Starts a command. `exited` gives `{ code, signal, stdout, stderr }`. */
-export function launch(args, { cwd, env } = {}) {
-  const child = spawn(process.execPath, [BIN, ...args], { cwd, env: { ...process.env, ...env } });
+export function launch(args, { cwd, env, bin = BIN } = {}) {
+  const child = spawn(process.execPath, [bin, ...args], { cwd, env: { ...process.env, ...env } });
   const seen = { stdout: '', stderr: '' };
   for (const stream of ['stdout', 'stderr']) {
     child[stream].setEncoding('utf8').on('data', (text) => {
@@ -27,8 +27,8 @@ export function launch(args, { cwd, env } = {}) {
 export const cli = (home, args, { env } = {}) => launch(args, { cwd: home.dir, env }).exited;
 
 /** Starts a daemon on a free port, and resolves once it serves. */
-export async function serve(home, { args = [], env } = {}) {
-  const daemon = launch(['serve', '--home', home.dir, '--port', '0', ...args], { env });
+export async function serve(home, { args = [], env, bin } = {}) {
+  const daemon = launch(['serve', '--home', home.dir, '--port', '0', ...args], { env, bin });
   const url = await new Promise((resolve, reject) => {
     const look = () => {
       const found = /listening on (http:\/\/[\w.:[\]-]+:\d+)/i.exec(daemon.output());
