@@ -98,6 +98,8 @@ export interface RefusalDetails {
   changed?: boolean;
   /** The user has already said true to it. */
   voted?: boolean;
+  /** The task that has the id or the Idempotency-Key already. */
+  task?: string;
 }
 
 /** A request that was turned down and changed nothing. The message names the cause; `remedy`, what to do now. */

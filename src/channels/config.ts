@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { parseDuration } from '../base/duration.ts';
 import { durationSchema } from '../base/duration-schema.ts';
 import { headersSchema } from '../base/headers.ts';
+import { webhookSecretSchema } from '../base/webhook-signature.ts';
 
 const urlOf = (...schemes: string[]) =>
   z.string().refine(
@@ -31,10 +32,7 @@ const addresses = z.union(
 const webhookSchema = z.strictObject({
   kind: z.literal('webhook'),
   ...http,
-  secret: z
-    .string()
-    .regex(/^(?:whsec_[A-Za-z0-9+/]{2,}={0,2}|(?!whsec_).+)$/, 'Give a secret; after whsec_ it must be base64')
-    .optional(),
+  secret: webhookSecretSchema.optional(),
   idempotent: z.boolean().optional().describe('The receiver drops a repeat of an Idempotency-Key'),
   headers: headersSchema.optional(),
 });

@@ -1,23 +1,9 @@
 // Any HTTP receiver, signed as Standard Webhooks specifies.
-import { createHmac } from 'node:crypto';
+import { signWebhook } from '../base/webhook-signature.ts';
 import type { Channel } from '../steps/define/channel-port.ts';
 import { type ConfigOf, timeoutOf } from './config.ts';
 import { failuresOf } from './failures.ts';
 import { checkStatus, post } from './post.ts';
-
-/**
- * Standard Webhooks' verifiers decode a secret from base64 even without `whsec_`, and others take it as it is written.
- * So one that could be either is signed both ways, and a receiver accepts any signature that fits.
- */
-export function signWebhook(secret: string, id: string, seconds: string, body: string): string {
-  const bare = secret.replace(/^whsec_/, '');
-  const keys = [bare === secret && secret, /^[A-Za-z0-9+/]+={0,2}$/.test(bare) && Buffer.from(bare, 'base64')];
-  return keys
-    .flatMap((key) =>
-      key ? `v1,${createHmac('sha256', key).update(`${id}.${seconds}.${body}`).digest('base64')}` : [],
-    )
-    .join(' ');
-}
 
 export function webhookChannel(name: string, config: ConfigOf<'webhook'>): Channel {
   const fail = failuresOf(name, config);

@@ -138,6 +138,7 @@ export function describeTask(task: Shown, place: Place, now: number, log: LogLin
     ['Schedule', task.schedule],
     ['Parent', task.parent],
     ['Fork of', task.forkedFrom],
+    ['Issue', task.issues?.map(({ url }) => url).join(', ')],
     ['Tags', task.tags?.join(', ')],
     ['Deadline', task.deadline && moment(task.deadline, now)],
     ['Result', task.result != null && clipToWidth(JSON.stringify(task.result), 400)],

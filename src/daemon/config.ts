@@ -9,6 +9,7 @@ import { codeOf, messageOf } from '../base/errors.ts';
 import { inexact } from '../base/exact-json.ts';
 import { channelsConfigSchema } from '../channels/config.ts';
 import { notifyConfigSchema } from '../channels/notices/config.ts';
+import { hooksConfigSchema } from '../http/hooks/config.ts';
 import { mcpConfigSchema } from '../mcp/config.ts';
 import { modelsConfigSchema } from '../model/config.ts';
 import { retentionConfigSchema, schedulesConfigSchema } from '../schedules/config.ts';
@@ -32,6 +33,7 @@ const configSchema = z.strictObject({
   mcp: mcpConfigSchema.optional(),
   schedules: schedulesConfigSchema.optional(),
   notify: notifyConfigSchema.optional(),
+  hooks: hooksConfigSchema.optional(),
   users: usersConfigSchema.optional(),
   publicUrl: publicUrlSchema.optional(),
   secrets: z.array(z.string().regex(/^[A-Za-z_][\w.-]*$/, "Expected a variable's name, not its value")).optional(),

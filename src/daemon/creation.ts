@@ -123,6 +123,7 @@ export class Creation {
     const message = `${what} already belongs to a task that was made by a different request (${id})`;
     return new Refusal(409, message, `Repeat the first request exactly, or choose another ${field}.`, {
       errors: [{ field, message }],
+      task: id,
     });
   }
 

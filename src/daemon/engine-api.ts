@@ -2,12 +2,14 @@
 import type { Clock } from '../base/clock.ts';
 import type { Log } from '../base/log.ts';
 import type { Notice } from '../checkpoint/ledger/notice.ts';
+import type { Summary } from '../checkpoint/ledger/schema.ts';
 import type { NewTask } from '../checkpoint/new-task.ts';
 import type { Commit } from '../checkpoint/records.ts';
 import type { Disk } from '../checkpoint/store/disk.ts';
 import type { DaemonInfo, Store } from '../checkpoint/store/store.ts';
 import type { Tasks } from '../http/tasks.ts';
 import type { RunnerView } from '../http/types.ts';
+import type { TaskView } from '../steps/views/schema.ts';
 import type { Code, Pool } from './runners/pool.ts';
 
 export interface EngineOptions {
@@ -25,6 +27,8 @@ export interface EngineOptions {
   only?: string;
   /** Must store the notice durably. It is called again, with the same key, until it has once returned. */
   onNotice?: (notice: Notice) => Promise<void>;
+  /** The task's issues in trackers, for its view. */
+  issuesOf?: (task: Summary) => Promise<TaskView['issues']>;
   /** For metrics. It must not throw. */
   observer?: {
     /** A commit became durable, `ms` after it was handed to the store. */

@@ -81,7 +81,7 @@ export function openEngine(options: EngineOptions): Engine {
   const scheduler: Scheduler = new Scheduler({ ...common, placement, visits, watchdog, family });
   const requests = new Requests(store, visits, () => stopped);
   const questions = new Questions(store, pool, disk);
-  const reads = new Reads({ ...common, placement, visits, questions });
+  const reads = new Reads({ ...common, placement, visits, questions, issuesOf: options.issuesOf });
   const logs = new TaskLogs(store, log);
   const waits = new Waits(reads);
   const creation = new Creation(store, clock, pool, () => placement.ticket());

@@ -18,6 +18,7 @@ import { badCursor, pageOf } from '../steps/views/page.ts';
 import type { HistoryEntry, Page, StepQuery, TaskView } from '../steps/views/schema.ts';
 import { RESULT_BYTES, stepFilter, stepNames, stepView, writtenFiles } from '../steps/views/step-views.ts';
 import { damagedView, viewOf } from '../steps/views/task-view.ts';
+import type { EngineOptions } from './engine-api.ts';
 import type { Holdings } from './held/holdings.ts';
 import type { Placement } from './held/placement.ts';
 import type { Visits } from './held/visits.ts';
@@ -38,6 +39,7 @@ interface Parts {
   visits: Visits;
   questions: Questions;
   routing: Routing | undefined;
+  issuesOf: EngineOptions['issuesOf'];
 }
 
 /** The bytes of a step's results that were left in the store, and that its view would show. */
@@ -57,7 +59,9 @@ export class Reads {
     try {
       const shown = (await this.parts.visits.peek(id, 'view'))?.view;
       const head = await this.head(id);
-      return this.#withNotes(this.parts.questions.inView(shown ?? (await this.#storedView(id, head))), head);
+      const view = this.#withNotes(this.parts.questions.inView(shown ?? (await this.#storedView(id, head))), head);
+      const issues = await this.parts.issuesOf?.(view);
+      return issues ? { ...view, issues } : view;
     } catch (error) {
       if (!(error instanceof Damaged)) throw error;
       const head = await this.head(id);

@@ -1,9 +1,10 @@
-// What a daemon does beside running tasks: schedules, notices and retention.
+// What a daemon does beside running tasks: schedules, notices, retention and the ledger in trackers.
 
 import { type Clock, pause, systemClock } from '../base/clock.ts';
 import { Refusal } from '../base/errors.ts';
 import { Jobs } from '../base/jobs.ts';
 import type { Log } from '../base/log.ts';
+import type { Secrets } from '../base/secrets.ts';
 import { Outbox } from '../channels/notices/outbox.ts';
 import { audienceOf, failedSlotMessage, noticeMessage } from '../channels/notices/wording.ts';
 import type { Notice } from '../checkpoint/ledger/notice.ts';
@@ -14,18 +15,21 @@ import { Retention } from '../schedules/retention.ts';
 import type { Schedules } from '../schedules/schema.ts';
 import { RunStarter } from '../schedules/starter.ts';
 import type { Channels } from '../steps/define/channel-port.ts';
+import type { Mirrors } from '../trackers/mirror/index.ts';
 import type { Config } from './config.ts';
 import type { Engine } from './engine-api.ts';
 import type { Code } from './runners/pool.ts';
 
 export interface ServicesOptions {
-  config: Pick<Config, 'schedules' | 'notify' | 'retention'>;
+  config: Pick<Config, 'schedules' | 'notify' | 'retention' | 'trackers' | 'users'>;
   store: Store;
   channels: Channels;
   clock: Clock;
   log: Log;
   /** For schedules that name none. */
   timezone: string;
+  daemonId: string;
+  secrets(): Secrets;
 }
 
 export interface Services {
@@ -49,6 +53,7 @@ export interface Services {
   /** Resolves once nothing is under way. For tests with a fake clock. */
   idle(): Promise<void>;
   readonly schedules: Schedules;
+  issuesOf: Mirrors['issuesOf'];
 }
 
 const TICK = 1000;
@@ -56,7 +61,8 @@ const TICK = 1000;
 const STOP_GRACE = 1000;
 
 /** Throws if `notify` names a channel that is not configured. */
-export function createServices({ config, store, channels, clock, log, timezone }: ServicesOptions): Services {
+export function createServices(options: ServicesOptions): Services {
+  const { config, store, channels, clock, log, timezone, daemonId, secrets } = options;
   const jobs = new Jobs(log);
   let engine: Engine | undefined;
   const context: ScheduleContext = {
@@ -76,6 +82,8 @@ export function createServices({ config, store, channels, clock, log, timezone }
   const schedules = new ScheduleBook(context, () => starter.changed());
   let services: Service[] = [outbox];
   let background = false;
+  let mirrors: Mirrors | undefined;
+  let { users } = config;
   const watches: (() => void)[] = [];
   let cancelTick = (): void => {};
 
@@ -83,7 +91,18 @@ export function createServices({ config, store, channels, clock, log, timezone }
   const tick = (): void => {
     cancelTick = clock.after(TICK - (clock.now() % TICK), tick);
     for (const service of services) service.tick();
+    if (background) mirrors?.tick();
   };
+
+  /** Any daemon links to issues, and notes when a mirror began. Only one in the background talks to the tracker. */
+  async function mirror({ trackers = {}, ...next }: ServicesOptions['config']): Promise<void> {
+    users = next.users;
+    if (!mirrors && engine && Object.values(trackers).some((tracker) => tracker.mirror)) {
+      const { Mirrors } = await import('../trackers/mirror/index.ts');
+      mirrors = new Mirrors({ store, clock, log, jobs, daemonId, secrets, tasks: engine, users: () => users });
+    }
+    await mirrors?.use(trackers);
+  }
 
   async function adopt({ retention }: ServicesOptions['config']): Promise<void> {
     if (!background || !engine) return;
@@ -101,10 +120,12 @@ export function createServices({ config, store, channels, clock, log, timezone }
   return {
     schedules,
     idle: () => jobs.idle(),
+    issuesOf: async (task) => mirrors?.issuesOf(task),
     onNotice: (notice) => outbox.post(notice.key, audience(notice.kind, notice.task.type), noticeMessage(notice)),
 
     async start(given, { foreground = false, passive = false } = {}) {
       engine = given;
+      await mirror(config);
       if (passive) return;
       background = !foreground;
       await adopt(config);
@@ -112,6 +133,7 @@ export function createServices({ config, store, channels, clock, log, timezone }
       watches.push(
         store.watch((event) => {
           if (event.kind === 'task') starter.taskChanged(event.id);
+          if (event.kind === 'task') mirrors?.taskChanged(event.id);
           if (event.kind !== 'entry' && event.kind !== 'poll') return;
           for (const service of services) service.changed?.(event.kind === 'entry' ? event.space : undefined);
         }),
@@ -123,11 +145,12 @@ export function createServices({ config, store, channels, clock, log, timezone }
       const nextAudience = audienceOf(next.notify, nextChannels);
       const configured = new Map(Object.entries(next.schedules ?? {}));
       if (background) await schedules.checkConfig(configured, { check: async (task) => engine?.check(task, code) });
-      return () => {
+      return async () => {
         audience = nextAudience;
         outbox.use(nextChannels);
         Object.assign(context, { configured, timezone: nextTimezone });
-        return adopt(next);
+        await adopt(next);
+        await mirror(next);
       };
     },
 
@@ -139,6 +162,7 @@ export function createServices({ config, store, channels, clock, log, timezone }
       jobs.close();
       await idleOrLate();
       outbox.abort();
+      mirrors?.abort();
       await idleOrLate();
     },
   };

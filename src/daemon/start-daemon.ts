@@ -10,6 +10,7 @@ import type { Notice } from '../checkpoint/ledger/notice.ts';
 import { type Disk, realDisk } from '../checkpoint/store/disk.ts';
 import { createBeats } from '../heartbeat/daemon-beats.ts';
 import { Access, tokenFor } from '../http/access.ts';
+import { checkHooks } from '../http/hooks/config.ts';
 import { takePort } from '../http/port.ts';
 import { createTally } from '../http/tally.ts';
 import type { HealthReply } from '../http/types.ts';
@@ -91,10 +92,10 @@ export async function startDaemon(options: InnerOptions & { log: Log }, launcher
     databaseUrl ? patienceFor(lease) : undefined,
   );
   const eventBase = { url: '', salt: '' };
-  const loadCode = (config: Config): Promise<Code> => {
+  const loadCode = async (config: Config): Promise<Code> => {
     const { timezone, limits, models, channels, trackers, repos, mcp } = config;
     const needsToken = token !== undefined || Object.keys(config.users ?? {}).length > 0;
-    return pool.load({
+    const code = await pool.load({
       home,
       config: { timezone, limits, models, channels, trackers, repos, mcp, needsToken },
       pace,
@@ -107,6 +108,8 @@ export async function startDaemon(options: InnerOptions & { log: Log }, launcher
       eventBase,
       followed: only,
     });
+    checkHooks(config.hooks, [...code.types.keys()]);
+    return code;
   };
   const undo: (() => unknown)[] = [() => envFile.unload(), () => pool.close()];
   let stopping: Promise<void> | undefined;
@@ -129,6 +132,7 @@ export async function startDaemon(options: InnerOptions & { log: Log }, launcher
     undo.push(server.close);
     pool.adopt(await loading, config.runners);
     const { timezone } = config;
+    const secrets = (): Secrets => new Secrets(pool.code.settings.secrets);
     const services = createServices({
       config: withTypeSchedules(config, pool.code),
       store,
@@ -136,29 +140,45 @@ export async function startDaemon(options: InnerOptions & { log: Log }, launcher
       clock,
       log,
       timezone,
+      daemonId: id,
+      secrets,
     });
 
     const tally = createTally();
-    const { schedules } = services;
+    const { schedules, issuesOf } = services;
     // Its error and its question were masked when they were recorded.
     async function onNotice(notice: Notice): Promise<void> {
       const link = await links.linkFor(notice);
       // A change to a question's files is news only to those who have a link or a vote to lose.
       if (notice.revised && !link && !notice.block?.quorum) return;
-      const goal = new Secrets(pool.code.settings.secrets).mask(notice.task.goal);
+      const goal = secrets().mask(notice.task.goal);
       await services.onNotice({ ...notice, link, task: { ...notice.task, goal } });
     }
     const links: Links = new Links({ store, pool, log, url, eventBase, engine: () => engine, notify: onNotice });
     undo.push(await links.start(config.publicUrl));
     const { observer } = tally;
     const { concurrency } = config;
-    const engine = openEngine({ store, pool, clock, disk, log, daemonId: id, concurrency, only, onNotice, observer });
+    const engine = openEngine({
+      store,
+      pool,
+      clock,
+      disk,
+      log,
+      daemonId: id,
+      concurrency,
+      only,
+      onNotice,
+      observer,
+      issuesOf,
+    });
     const beats = createBeats({ store, id, clock, log, onBeat: engine.meet });
     const { commandToken, usersOnly } = options;
     const access = new Access({ token, commandToken, usersOnly }, config.users);
-    const adopt = ({ users, publicUrl }: Config): void => {
-      access.use(users);
-      links.use(publicUrl);
+    let current = config;
+    const adopt = (next: Config): void => {
+      current = next;
+      access.use(next.users);
+      links.use(next.publicUrl);
     };
     const reloads = new Reloads({ engine, pool, services, beats, clock, log, readConfig, loadCode, adopt });
     async function reload(): Promise<void> {
@@ -200,7 +220,8 @@ export async function startDaemon(options: InnerOptions & { log: Log }, launcher
       import('../http/routes.ts'),
       import('../http/server.ts'),
     ]);
-    const routes = allRoutes({ engine, schedules, tally, health, reload, home, access, links, log, closing });
+    const hooks = () => current.hooks ?? {};
+    const routes = allRoutes({ engine, schedules, tally, health, reload, home, access, links, hooks, log, closing });
     server.serve(await createHandler({ routes, access, log }));
     if (files)
       undo.push(

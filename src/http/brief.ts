@@ -113,6 +113,7 @@ function standing(task: TaskView): string {
     phase === 'done' && `Result: ${json(task.result, 600)}`,
     task.parent && `Parent: ${code(task.parent)}`,
     task.forkedFrom && `Forked from: ${code(task.forkedFrom)}`,
+    task.issues && `Issue: ${task.issues.map(({ url }) => code(url)).join(', ')}`,
     task.deadline && `Deadline: ${task.deadline}`,
     task.tags && `Tags: ${task.tags.map((tag) => code(tag)).join(', ')}`,
     task.schedule && `Schedule: ${code(task.schedule)}`,

@@ -8,6 +8,8 @@ import { actionRoutes } from './action-routes.ts';
 import { bulkRoute } from './bulk.ts';
 import { givingCodes } from './codes.ts';
 import { fileRoutes } from './file-routes.ts';
+import type { Hooks } from './hooks/config.ts';
+import { hookRoute } from './hooks/route.ts';
 import type { LinkKeys } from './links/keys.ts';
 import { linkRoutes } from './links/routes.ts';
 import { logRoutes } from './log-routes.ts';
@@ -29,6 +31,7 @@ export interface Parts {
   home: string;
   access: Access;
   links: LinkKeys;
+  hooks(): Hooks;
   log: Log;
   /** Ends streams and waits, which would otherwise keep the server open. */
   closing: AbortSignal;
@@ -43,6 +46,7 @@ export function allRoutes({
   home,
   access,
   links,
+  hooks,
   log,
   closing,
 }: Parts): Route[] {
@@ -57,6 +61,7 @@ export function allRoutes({
     ...fileRoutes(engine, home),
     ...linkRoutes(engine, links, access),
     ...scheduleRoutes(schedules),
+    hookRoute(engine, hooks, log),
     route({
       method: 'GET',
       path: '/health',

@@ -36,6 +36,7 @@ export const problemSchema = z.object({
     .describe('How the question had been settled'),
   voted: z.boolean().optional().describe('The caller has already said true to this question'),
   changed: z.boolean().optional().describe('The question or its files have changed since `digest` was given'),
+  task: z.string().optional().describe('The task that has the id or the Idempotency-Key already'),
 });
 
 const taskRowSchema = summarySchema.extend({ holder: z.string().optional() });

@@ -2,6 +2,7 @@
 import { onTestFinished } from 'vitest';
 import { Fatal } from '../../src/base/errors.ts';
 import { silentLog } from '../../src/base/log.ts';
+import { Secrets } from '../../src/base/secrets.ts';
 import { createChannels } from '../../src/channels/index.ts';
 import { realDisk } from '../../src/checkpoint/store/disk.ts';
 import { openFileStore } from '../../src/checkpoint/store/file/store.ts';
@@ -65,7 +66,9 @@ export function makeRig(start = '2026-10-31T09:00:30Z') {
     onTestFinished(stop);
     const seen = wrap({ store, engine });
     for (let n = 0; n < copies; n++)
-      all.push(createServices({ config, store: seen.store, channels, clock, log, timezone }));
+      all.push(
+        createServices({ config, store: seen.store, channels, clock, log, timezone, secrets: () => new Secrets() }),
+      );
     for (const services of all) await services.start(seen.engine);
     await engine.start();
 

@@ -1,6 +1,7 @@
 // The commands that a ledger offers. They get pasted into shells, so every word from a task is quoted.
 import type { Json } from '../records.ts';
 import type { Block } from '../task-state.ts';
+import type { BlockedEntry } from './schema.ts';
 
 function quote(word: string): string {
   if (/^[\w.,:/@%+=-]+$/.test(word)) return word;
@@ -46,7 +47,7 @@ export interface WayOut {
   sample?: Record<string, Json>;
 }
 
-export function waysOut(block: Block): [WayOut, ...WayOut[]] {
+export function waysOut(block: BlockedEntry | Block): [WayOut, ...WayOut[]] {
   const { id, step } = block;
   const resolve = (happened: boolean, summary: string): WayOut => ({
     action: 'resolve',

@@ -1,7 +1,7 @@
 import { closeSync, existsSync, fdatasyncSync, openSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { systemClock } from '../../base/clock.ts';
-import { messageOf } from '../../base/errors.ts';
+import { isThrottle, messageOf } from '../../base/errors.ts';
 import { packageVersion } from '../../base/package.ts';
 import { TEMPORARY } from '../../checkpoint/store/durable.ts';
 import { openOffline } from '../../checkpoint/store/file/offline.ts';
@@ -12,6 +12,7 @@ import { Pool } from '../../daemon/runners/pool.ts';
 import { processLauncher } from '../../daemon/runners/process.ts';
 import { withTypeSchedules } from '../../daemon/type-schedules.ts';
 import { probeSandbox } from '../../tasks/agent/sandbox.ts';
+import type { TrackerConfig } from '../../trackers/config.ts';
 import { EXIT } from '../failure.ts';
 import { findDaemon } from '../find-daemon.ts';
 import type { PlaceFlags } from '../flags.ts';
@@ -28,6 +29,7 @@ type Check = (place: Place) => Promise<Finding[]>;
 
 const MIB = 2 ** 20;
 const LITTLE_SPACE = 256 * MIB;
+const TRACKER_MS = 15_000;
 const COLOURS = { ok: 'green', notice: 'yellow', problem: 'red' } as const;
 
 const ok = (what: string): Finding[] => [{ level: 'ok', what }];
@@ -147,7 +149,28 @@ const models: Check = async ({ home }) => {
   }));
 };
 
-const CHECKS = { config, types, lock, journals, disk, sandbox };
+const trackers: Check = async ({ home }) => {
+  // A config that does not load is the first check's to report.
+  const configured = await Promise.resolve(home)
+    .then((folder) => loadConfig(folder).trackers)
+    .catch(() => undefined);
+  if (!configured) return [];
+  const { vendorOf } = await import('../../trackers/vendors.ts');
+  const check = async ([name, tracker]: [string, TrackerConfig]): Promise<Finding[]> => {
+    const { repo, mirror } = tracker;
+    await vendorOf(name, tracker, AbortSignal.timeout(TRACKER_MS)).check(mirror !== undefined);
+    const works = ok(`"${name}" answers, and the issues of ${repo} may be ${mirror ? 'read and written' : 'read'}.`);
+    if (!mirror || mirror.from?.length) return works;
+    const how = `List the logins that may in trackers.${name}.mirror.from.`;
+    return [...works, { level: 'notice', what: `Nobody can answer a question in "${name}".`, how }];
+  };
+  const failed = (error: unknown): Finding[] => [
+    { level: isThrottle(error) ? 'notice' : 'problem', what: messageOf(error) },
+  ];
+  return (await Promise.all(Object.entries(configured).map((entry) => check(entry).catch(failed)))).flat();
+};
+
+const CHECKS = { config, types, lock, journals, disk, sandbox, trackers };
 
 export async function doctor(flags: PlaceFlags & { models?: boolean }): Promise<number> {
   const place = placeOf(flags);

@@ -51,6 +51,8 @@ export const taskViewSchema = ledgerSchema.extend({
       }),
     )
     .optional(),
+  /** One for each tracker that mirrors it. */
+  issues: z.array(z.object({ tracker: z.string(), id: z.string(), url: z.string() })).optional(),
   /** The daemon that holds it, when several share a store. */
   holder: z.string().optional(),
   /** Only in the reply to `claim`. Act only on `go`; `done` has the result; `unknown` waits for `resolve`. */
