@@ -121,7 +121,7 @@ function formOf(question: OpenBlock, words: Words, form: URLSearchParams | undef
   // Enter presses a form's first button, and nobody should say yes by ending a line.
   return html`<form method="post"><button disabled hidden></button>
 ${isRestricted(question) && token}
-<label>${words.note} (${words.optional})<input name="note" maxlength="2000" value="${form?.get('note') ?? ''}"></label>
+<label>${words.note}<input name="note" maxlength="2000" value="${form?.get('note') ?? ''}"></label>
 ${choices.length > 0 && html`<div class="buttons">${choices.map((value, index) => button(`c${index}`, labelOf(value, words)))}</div>`}
 ${fields.map((field, index) => [
   inputOf(field, String(index), field.title ?? words.answer, words, form),

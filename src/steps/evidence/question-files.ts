@@ -32,7 +32,7 @@ export function filesAbout(task: Recorder, agenda: Agenda, node: Node, own: read
   const paths = new Set(own);
   for (const need of needsOf(agenda, node)) {
     if (paths.size >= MOST_BOUND) break;
-    const steps = need.definition.ifStale === 'keep' ? [] : statesOf(task, need);
+    const steps = need.definition.ifStale === 'keep' ? [] : statesOf(task, need, true);
     for (const step of steps.slice(-MOST_BOUND).reverse())
       if (step.status === 'done') for (const path of pathsIn(evidenceOf(step))) paths.add(path);
   }
