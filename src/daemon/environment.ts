@@ -55,18 +55,21 @@ function keysIn(value: unknown): string[] {
 
 const passwordIn = (url = ''): string => percentDecoded(/^[^/]*\/\/[^/:]*:([^/]*)@/.exec(url)?.[1] ?? '');
 
-export const tokensOf = ({ users = {} }: Config): string[] => Object.values(users).flatMap(({ token }) => token ?? []);
+/** What lets its holder into this daemon. */
+export const tokensOf = ({ users = {}, hooks = {} }: Config): string[] => [
+  ...Object.values(users).flatMap(({ token }) => token ?? []),
+  ...Object.values(hooks).flatMap(({ secret }) => [secret, secret.replace(/^whsec_/, '')]),
+];
 
 /** All that is masked: the config's `secrets` and keys, and the daemon's own. Each also as JSON and a URL spell it. */
 export function secretsOf(config: Config, own: { token?: string; databaseUrl?: string }): string[] {
-  const { secrets = [], models, channels = {}, trackers, mcp, hooks = {} } = config;
+  const { secrets = [], models, channels = {}, trackers, mcp } = config;
   const named = secrets.map((name) => process.env[name]?.trim() ?? '');
   const urls = Object.values(channels).map(({ kind, url }) => (kind === 'email' ? passwordIn(url) : url));
   const others = [
     ...tokensOf(config),
     ...keysIn({ models, channels, trackers, mcp, own }),
     ...urls,
-    ...Object.values(hooks).flatMap(({ secret }) => [secret, secret.replace(/^whsec_/, '')]),
     ...[own.databaseUrl, ...named].map(passwordIn),
     ...named.flatMap((value) => value.split(/\r?\n/)),
   ].filter((value) => value.length >= SHORTEST_SECRET);

@@ -60,6 +60,7 @@ export async function startGitHub({ now = Date.now, ...given } = {}) {
         hub.comments.filter((comment) => comment.issue_url === issue_url),
         url,
       );
+    if (issue.locked) return [403, { message: 'Unable to create comment because issue is locked.' }];
     hub.comments.push({ id: hub.comments.length + 1, issue_url, ...made, ...data });
     return [201, hub.comments.at(-1)];
   }

@@ -115,7 +115,7 @@ export function mirrorsTasks(open) {
     await m.comment(1, 1);
     await m.daemon.stop();
     for (let n = 0; n < (m.host.limits ? 210 : 55); n++) await m.say('eve', 1, `Thought ${n}`);
-    await m.say('ana', 1, '/answer false');
+    await m.say('ana', 1, '/answer False, not today');
     const again = await m.restart();
     await m.soon(() => again.task('v1')).toMatchObject({ phase: 'done', result: false });
   });

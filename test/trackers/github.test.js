@@ -2,7 +2,9 @@ import { describe, expect, test } from 'vitest';
 import { systemClock } from '../../src/base/clock.ts';
 import { StoreUnavailable } from '../../src/base/errors.ts';
 import { task } from '../../src/index.ts';
+import { vendorOf } from '../../src/trackers/vendors.ts';
 import { makeRig, replacing } from '../services/rig.js';
+import { closedPort } from '../support/channel-servers.js';
 import { startGitHub } from '../support/github.js';
 import { mirrorsTasks } from './conformance.js';
 import { peopleAt, startMirror } from './rig.js';
@@ -128,7 +130,44 @@ describe('which tasks', () => {
   });
 });
 
+test('a stall gets a comment, and progress shows once the task rests', async () => {
+  const m = await startMirror(github());
+  await m.post('/tasks', { type: 'checklist', id: 'c', input: { steps: ['dig', 'pour'] }, stallAfter: '10m' });
+  await m.soon(() => m.host.issues).toHaveLength(1);
+  await m.post('/tasks/c/complete', { step: 'dig' });
+  await m.soon(() => m.host.issues[0].body).toMatch(/- \[x\] dig.*\n- \[ \] pour/);
+  await m
+    .soon(() => m.host.comments, 20_000)
+    .toMatchObject([{ body: expect.stringMatching(/stalled.*at the step pour/) }]);
+  expect(m.host.issues[0].body).toContain('**stalled**');
+});
+
+test('a check names what is wrong with the token, the repository or the address, and makes nothing', async () => {
+  const host = await startGitHub();
+  const check = (change) => vendorOf('work', { ...host.config, ...change }, new AbortController().signal).check(true);
+  await check();
+  await expect(check({ token: 'reader-token' })).rejects.toThrow(/refused the token \(403\): Resource not accessible/);
+  await expect(check({ repo: 'acme/other' })).rejects.toThrow(/no repository acme\/other/);
+  await expect(check({ url: `http://127.0.0.1:${await closedPort()}` })).rejects.toThrow(/did not answer/);
+  host.settings.has_issues = false;
+  await expect(check()).rejects.toThrow(/turned off/);
+  expect(host.issues).toEqual([]);
+});
+
 describe('load and limits', () => {
+  test('an issue that refuses comments holds up no other, and catches up', async () => {
+    const m = await startMirror(github());
+    await m.run('locked', 'twice');
+    await m.comment(1, 1);
+    m.host.issues[0].locked = true;
+    await m.post('/tasks/locked/answer', { value: true });
+    await m.soon(() => m.host.log.map(({ status }) => status)).toContain(403);
+    await m.run('other', 'twice');
+    await m.comment(2, 1);
+    m.host.issues[0].locked = false;
+    expect(await m.comment(1, 2)).toContain('Second?');
+  });
+
   test('a tracker that is down holds up no task, and catches up, across a restart too', async () => {
     const m = await startMirror(github());
     m.host.down = true;

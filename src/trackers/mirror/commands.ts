@@ -84,15 +84,17 @@ export function decide({ id, body, edited }: Command, told: Mirrored['told'], ta
 
   const [, named, line = ''] = /^(?:(b\d+)(?:\s+|$))?(.*)$/.exec(first.trim()) ?? [];
   const { need, block } = meant(action, named, id, told, task);
+  const [, truth, why = ''] = /^(true|false)[.,:!]?(?:\s+(.*))?$/i.exec(line) ?? [];
+  const verdict = truth !== undefined && { value: truth.toLowerCase() === 'true', note: why + rest };
   if (action === 'answer') {
-    const given = valueIn(line, rest, Object(block?.schema).type === 'string');
+    const { type } = Object(block?.schema);
+    const given = (type === 'boolean' && verdict) || valueIn(line, rest, type === 'string');
     if (given.value === undefined) refuse('It gives no answer', 'Put the answer after /answer.');
     return decision({ block: need.key, digest: need.version, ...given });
   }
   if (action === 'resolve') {
-    const [, verdict, why = ''] = /^(true|false)(?:\s+(.*))?$/i.exec(line) ?? [];
     if (!verdict) refuse('It does not say whether the effect happened', 'Write /resolve true, or /resolve false.');
-    return decision({ block: need.key, happened: verdict.toLowerCase() === 'true', note: why + rest });
+    return decision({ block: need.key, happened: verdict.value, note: verdict.note });
   }
   if (!block) refuse(`Block ${need.key} is outdated: it has ended or been withdrawn`);
   return decision({ step: block.step, note: line + rest });

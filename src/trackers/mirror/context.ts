@@ -8,6 +8,7 @@ import type { TaskView } from '../../steps/views/schema.ts';
 export interface MirrorContext extends ServiceContext {
   daemonId: string;
   tasks: {
+    types(): { name: string }[];
     get(id: string): Promise<TaskView>;
     wait(id: string, ms: number): Promise<TaskView>;
     /** The same `request` again does nothing more. */

@@ -25,6 +25,10 @@ export class Mirrors implements Service {
     }
     for (const [name, config] of Object.entries(trackers)) {
       if (!config.mirror || this.#all.has(name)) continue;
+      const { tasks, log } = this.context;
+      // No error, since another daemon on the database may have it.
+      for (const type of config.mirror.types?.filter((one) => !tasks.types().some((known) => known.name === one)) ?? [])
+        log.warn(`trackers.${name}.mirror.types names "${type}", which is no task type here`);
       const space = spaceOf(name, config);
       await begin(this.context, space, config.mirror);
       const vendor = vendorOf(name, config, this.#abort.signal);

@@ -7,16 +7,18 @@ import { isShared } from '../../checkpoint/store/service.ts';
 import { isFinished } from '../../checkpoint/task-state.ts';
 import type { MirrorConfig } from '../config.ts';
 import type { Vendor } from '../vendor.ts';
-import { isCommand } from './commands.ts';
 import type { MirrorContext } from './context.ts';
 import { lead, leave } from './lead.ts';
 import { type Lag, Pace } from './pace.ts';
+import { poll } from './poll.ts';
 import { Kept, type Mirrored, type MirrorState } from './stored.ts';
 import { newMark, standingOf, TaskIssue } from './task-issue.ts';
 
 /** Word of another daemon's change can be lost, so on a shared store the leader also looks: at what needs a person, and at all. */
 const SWEEP = { attention: 30_000, all: 600_000 };
 const LEAD_EVERY = 2000;
+/** For a request that was cut off, and may still arrive. */
+const LOOK_EVERY = 3000;
 /** How long one task is left alone after the tracker has refused it, so that it holds up no other. */
 const REFUSED = 60_000;
 
@@ -110,7 +112,7 @@ export class Mirror {
     if (this.#now >= due.poll) {
       // First, so that a tracker which refuses this one request still gets the others.
       due.poll = this.#now + this.#every;
-      for (const id of await this.#poll(term)) await this.#visit(term, id);
+      await this.#poll(term);
     }
     return term;
   }
@@ -167,7 +169,9 @@ export class Mirror {
     const lag = term.queue.get(id);
     if (!lag || this.#now < (lag.notBefore ?? 0)) return;
     try {
-      if (!(await this.#update(term, id, lag))) return;
+      const outcome = await this.#update(term, id, lag);
+      if (outcome === 'unsettled') term.queue.set(id, { ...lag, notBefore: this.#now + LOOK_EVERY });
+      if (outcome !== 'done') return;
       const changedMeanwhile = term.queue.get(id) !== lag;
       term.queue.delete(id);
       if (changedMeanwhile) this.taskChanged(id);
@@ -180,19 +184,19 @@ export class Mirror {
     }
   }
 
-  /** False if the task stays in the queue. */
-  async #update(term: Term, id: string, lag: Lag): Promise<boolean> {
+  async #update(term: Term, id: string, lag: Lag): Promise<'done' | 'held back' | 'unsettled'> {
     const { context, space, vendor, config } = this;
     const task = (await context.store.list({ id, limit: 1 })).heads[0]?.summary;
     let issue = term.issues.get(id);
-    if (issue && issue.kept.value.createdAt !== task?.createdAt) {
-      if (!(await issue.close())) return false;
+    // Of a damaged task, even the time of its making may be unknown.
+    if (issue && issue.kept.value.createdAt !== task?.createdAt && task?.blocked[0]?.reason !== 'damaged') {
+      if (!(await issue.close())) return 'unsettled';
       term.issues.delete(id);
       issue = undefined;
     }
     const owed = task && this.#owed(term, task);
-    if (!owed) return true;
-    if (owed === 'progress' && !this.#pace.allows(lag, this.#now)) return false;
+    if (!owed) return 'done';
+    if (owed === 'progress' && !this.#pace.allows(lag, this.#now)) return 'held back';
     if (!issue) {
       const value = { createdAt: task.createdAt, mark: newMark(), told: [], commands: [], seen: 0 };
       issue = new TaskIssue(context, vendor, config.from ?? [], new Kept(context.store.entries, space, id, value));
@@ -200,37 +204,19 @@ export class Mirror {
     }
     const updated = await issue.update(task);
     this.#failures = 0;
-    return updated;
+    return updated ? 'done' : 'unsettled';
   }
 
-  /** One listing serves all issues. Commands are stored before `since` moves on. Returns the tasks that got one. */
-  async #poll({ issues, state }: Term): Promise<Set<string>> {
-    const byIssue = new Map<string, TaskIssue['kept']>();
-    let since = state.value.since;
-    for (const each of issues.values()) {
-      // People may be writing on an issue that was made just before a crash.
-      if (!each.kept.value.issue) await each.settle();
-      const { issue } = each.kept.value;
-      if (issue) byIssue.set(issue.id, each.kept);
-      if (issue && !state.value.since && !(since && Date.parse(since) < Date.parse(issue.createdAt)))
-        since = issue.createdAt;
-    }
+  /** Commands go ahead of whatever else is queued. */
+  async #poll(term: Term): Promise<void> {
+    const { vendor, config, context } = this;
+    const parts = { vendor, from: config.from ?? [], overlap: this.#patience, log: context.log };
     const commanded = new Set<string>();
-    if (!since || byIssue.size === 0) return commanded;
-    const found = await this.vendor.comments(since, this.#patience);
-    this.#failures = 0;
-    for (const { issue, ...comment } of found.comments) {
-      const kept = byIssue.get(issue);
-      if (!kept || comment.id <= kept.value.seen || !isCommand(comment.body)) continue;
-      const allowed = this.config.from?.some((login) => login.toLowerCase() === comment.login.toLowerCase());
-      // A stranger's is marked as seen too, or adding them to `from` would carry out what they wrote before.
-      await kept.save({ seen: comment.id, commands: [...kept.value.commands, ...(allowed ? [comment] : [])] });
-      if (allowed) this.taskChanged(kept.key);
-      if (allowed) commanded.add(kept.key);
-      else
-        this.context.log.info({ task: kept.key }, `A command by ${comment.login}, who is not in "from", was ignored`);
+    for await (const id of poll(parts, term.state, term.issues.values())) {
+      this.taskChanged(id);
+      commanded.add(id);
     }
-    if (found.since !== state.value.since) await state.save({ since: found.since });
-    return commanded;
+    if (term.queue.size === 0) this.#failures = 0;
+    for (const id of commanded) await this.#visit(term, id);
   }
 }
