@@ -40,7 +40,8 @@ function flagFor(field: string, schema: z.ZodType): Option {
   // A verdict such as --happened must be spelt out; a switch such as --effects need not be.
   if (inner instanceof z.ZodBoolean) return make(optional ? '[true|false]' : '<true|false>', truth);
   if (inner instanceof z.ZodUnknown) return make('<json|text>', jsonOrText);
-  if (inner instanceof z.ZodArray) return make('<json>', z.safeParse(inner.element, 'name').success ? jsonOrName : json);
+  if (inner instanceof z.ZodArray)
+    return make('<json>', z.safeParse(inner.element, 'name').success ? jsonOrName : json);
   return make(inner instanceof z.ZodEnum ? `<${inner.options.join('|')}>` : '<text>', (text) => text);
 }
 

@@ -120,6 +120,7 @@ export const engine = {
     confirm: 'Record that a claimed effect happened',
     'override-yes': 'Override the question with a yes',
     'override-no': 'Override the question with a no',
+    'override-skip': 'Go on without an answer, which counts as no',
   },
   /** What a step that goes on by itself is waiting for. */
   wait: {

@@ -22,6 +22,7 @@ export const loading = {
     config: '{file} is not valid. Correct this, and try again:\n  {faults:mistake?}',
     notify: 'The config\'s "notify" cannot be used. {message:failure?}',
     'configured-schedule': "The config's schedules.{name} cannot run: {message:refusal?}\n{remedy:remedy?}",
+    'hook-type': 'The config\'s hook "{name}" names the task type "{type}", which does not exist. Use one of: {known}.',
   },
   /** What is wrong in one of them. */
   mistake: {
@@ -57,6 +58,13 @@ export const loading = {
     'model-name': 'Put a letter in the name',
     fallback: 'Name another configured model; there are: {names}',
     'tracker-name': 'A name is up to 64 letters, digits, dots, hyphens and underscores',
+    'mirror-types': "Expected a list of task types' names",
+    login: 'Expected a login, with no @',
+    logins: 'Expected a list of logins',
+    'mirror-token': 'A mirror needs a token that may write issues',
+    'hook-match': 'Expected a value or a list of values. For a field inside another, use a dotted path',
+    'hook-secret': 'A bearer secret is one word of ASCII',
+    'hook-name': 'A name is up to 60 letters, digits, hyphens and underscores',
     'tracker-url': [
       "Expected the API's base, such as https://git.example.com/api/v1",
       "Gitea needs its API's base, such as https://git.example.com/api/v1",

@@ -27,10 +27,13 @@ export const outside = {
     'mcp-failed': 'The MCP server "{name}" failed: {message:reply?}',
     'tracker-throttled': 'The tracker "{tracker}" has reached its rate limit',
     'tracker-token':
-      'The tracker "{tracker}" refused the token ({status}). Correct trackers.{tracker} in stepledger.config.json, and retry the task.',
+      'The tracker "{tracker}" refused the token ({status:number}). Correct trackers.{tracker} in stepledger.config.json.',
+    'tracker-token-because':
+      'The tracker "{tracker}" refused the token ({status:number}): {said}. Correct trackers.{tracker} in stepledger.config.json.',
     'tracker-repo':
-      'The tracker "{tracker}" has no repository {repo} at its url, or the token may not read it. Correct trackers.{tracker} in stepledger.config.json, and retry the task.',
+      'The tracker "{tracker}" has no repository {repo} with issues at its url, or the token may not read it. Correct trackers.{tracker} in stepledger.config.json.',
     'tracker-answered': 'The tracker "{tracker}" answered {status:number}',
+    'tracker-answered-because': 'The tracker "{tracker}" answered {status:number}: {said}',
     'tracker-silent': 'The tracker "{tracker}" did not answer: {message}',
     'tracker-no-list':
       'The tracker "{tracker}" gave no list of issues. Its url must be the API\'s base, such as https://git.example.com/api/v1.',

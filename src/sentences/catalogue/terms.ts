@@ -8,6 +8,7 @@ export const terms = {
     task: 'task {task:word}',
     admin: 'an admin',
     link: 'answer link',
+    hook: 'hook {name:word}',
     'event-url': 'event URL',
   },
   /** Phases, actions, reasons and kinds of value, as sentences name them. */

@@ -109,6 +109,7 @@ export const engine = {
     confirm: '确认已登记的外部操作已经发生',
     'override-yes': '越过问题，按“是”处理',
     'override-no': '越过问题，按“否”处理',
+    'override-skip': '不作回答而继续，按“否”处理',
   },
   wait: {
     start: '等待开始时间',

@@ -22,10 +22,13 @@ export const outside = {
     'mcp-failed': 'MCP 服务器“{name}”出错：{message}',
     'tracker-throttled': '问题跟踪系统“{tracker}”已达到请求频率上限',
     'tracker-token':
-      '问题跟踪系统“{tracker}”拒绝了令牌（{status}）。请改正 stepledger.config.json 中的 trackers.{tracker}，然后重试任务。',
+      '问题跟踪系统“{tracker}”拒绝了令牌（{status}）。请改正 stepledger.config.json 中的 trackers.{tracker}。',
+    'tracker-token-because':
+      '问题跟踪系统“{tracker}”拒绝了令牌（{status}）：{said}。请改正 stepledger.config.json 中的 trackers.{tracker}。',
     'tracker-repo':
-      '问题跟踪系统“{tracker}”中没有仓库 {repo}，或令牌无权读取。请改正 stepledger.config.json 中的 trackers.{tracker}，然后重试任务。',
+      '问题跟踪系统“{tracker}”中没有启用了议题的仓库 {repo}，或令牌无权读取。请改正 stepledger.config.json 中的 trackers.{tracker}。',
     'tracker-answered': '问题跟踪系统“{tracker}”返回了 {status}',
+    'tracker-answered-because': '问题跟踪系统“{tracker}”返回了 {status}：{said}',
     'tracker-silent': '问题跟踪系统“{tracker}”没有响应：{message}',
     'tracker-no-list':
       '问题跟踪系统“{tracker}”没有返回议题列表。它的 url 必须是 API 的根地址，例如 https://git.example.com/api/v1。',

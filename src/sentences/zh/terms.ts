@@ -7,6 +7,7 @@ export const terms = {
     task: '任务 {task}',
     admin: '管理员',
     link: '回答链接',
+    hook: '钩子 {name}',
     'event-url': '事件地址',
   },
   term: {

@@ -1,7 +1,7 @@
 // Every action on a task, defined once. HTTP, the command line, MCP and the page present this table.
 import { z } from 'zod';
-import type { Permission } from '../../base/roles.ts';
 import { durationSchema } from '../../base/duration-schema.ts';
+import type { Permission } from '../../base/roles.ts';
 import { jsonSchema } from '../../checkpoint/records.ts';
 import { workerStepSchema } from '../define/worker-step.ts';
 
