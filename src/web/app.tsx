@@ -4,7 +4,7 @@ import { useEffect, useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import { Client } from './api/client.ts';
 import { WithDefinitions } from './api/definitions.tsx';
 import { Feed, type Link } from './api/feed.ts';
-import { recall, remember, useRemembered } from './remembered.ts';
+import { forgetDrafts, recall, remember, useRemembered } from './remembered.ts';
 import { SessionContext } from './session.ts';
 import { Shell, TopBar } from './shell.tsx';
 import { Token } from './views/token.tsx';
@@ -59,6 +59,11 @@ export function App() {
   }
 
   const [dialog, setDialog] = useState<ComponentChild>(null);
+  function signOut(): void {
+    forgetDrafts();
+    setDialog(null);
+    setToken();
+  }
   const [announced, setAnnounced] = useState<{ text: string }>();
   useEffect(() => {
     const timer = setTimeout(() => setAnnounced(undefined), ANNOUNCED_FOR);
@@ -80,7 +85,7 @@ export function App() {
         </>
       ) : (
         <WithDefinitions>
-          <Shell onLanguage={setLanguage} onForget={() => setToken()} />
+          <Shell onLanguage={setLanguage} onForget={signOut} />
           {dialog}
         </WithDefinitions>
       )}

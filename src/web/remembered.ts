@@ -1,9 +1,10 @@
 import { useState } from 'preact/hooks';
 
-/** The token lasts as long as the tab. The rest are preferences. */
-type Name = 'token' | 'language' | 'theme' | 'by';
+const PREFERENCES = ['language', 'theme', 'by'] as const;
+/** The token and the drafts last as long as the tab. */
+type Name = (typeof PREFERENCES)[number] | 'token' | `draft ${string}`;
 
-const storageFor = (name: Name): Storage => (name === 'token' ? sessionStorage : localStorage);
+const storageFor = (name: Name): Storage => (PREFERENCES.some((one) => one === name) ? localStorage : sessionStorage);
 
 // A browser that is set to keep no site data throws on any use of storage.
 export function recall(name: Name): string | undefined {
@@ -30,4 +31,34 @@ export function useRemembered(name: Name): [string | undefined, (value: string |
     setValue(next);
   };
   return [value, set];
+}
+
+/**
+ * What is typed in a form, kept through other views and a reload. The third item throws it away, and is there only while
+ * there is a draft. `name` must not change while the form is shown.
+ */
+export function useDraft<Value>(name: string, blank: () => Value): [Value, (value: Value) => void, (() => void)?] {
+  const [state, setState] = useState(() => {
+    const kept = recall(`draft ${name}`);
+    return kept === undefined ? { value: blank() } : { value: JSON.parse(kept) as Value, kept: true };
+  });
+  function set(value: Value): void {
+    remember(`draft ${name}`, JSON.stringify(value));
+    setState({ value, kept: true });
+  }
+  function discard(): void {
+    remember(`draft ${name}`, undefined);
+    setState({ value: blank() });
+  }
+  return [state.value, set, state.kept ? discard : undefined];
+}
+
+/** So that the next person to sign in here finds none. */
+export function forgetDrafts(): void {
+  try {
+    for (const key of Object.keys(sessionStorage))
+      if (key.startsWith('stepledger.draft ')) sessionStorage.removeItem(key);
+  } catch {
+    // Then none was stored.
+  }
 }

@@ -1,8 +1,10 @@
 // What is round every view: the bar at the top, the daemon's state, and the foot.
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { HealthReply, TaskPage } from './api/types.ts';
+import { useHealth, useMay, useMe } from './api/definitions.tsx';
+import type { TaskPage, Whoami } from './api/types.ts';
 import { anyTask, useLoad } from './api/use-load.ts';
+import { Dialog } from './parts/dialog.tsx';
 import { Icon } from './parts/icon.tsx';
 import { hrefOf, usePlace } from './place.ts';
 import { useRemembered } from './remembered.ts';
@@ -33,8 +35,35 @@ function ThemeButton() {
   );
 }
 
-export function TopBar({ onLanguage, children }: { onLanguage(language: string): void; children?: ComponentChildren }) {
-  const { words } = useSession();
+function Account({ me: { name, role }, onForget }: { me: Whoami; onForget(): void }) {
+  const { words, setDialog } = useSession();
+  const { account } = words;
+  return (
+    <Dialog title={account.signedIn(name ?? '')}>
+      <p>
+        <span class="tag">{account.roles[role]}</span> {account.may[role]}
+      </p>
+      <div class="buttons end">
+        <button type="button" onClick={() => setDialog(null)}>
+          {words.close}
+        </button>
+        <button type="button" class="primary" onClick={onForget}>
+          {account.signOut}
+        </button>
+      </div>
+    </Dialog>
+  );
+}
+
+interface TopBarProps {
+  onLanguage(language: string): void;
+  onForget?(): void;
+  children?: ComponentChildren;
+}
+
+export function TopBar({ onLanguage, onForget, children }: TopBarProps) {
+  const { words, setDialog } = useSession();
+  const me = useMe();
   const [other, name] = words.locale === 'en' ? ['zh', '中文'] : ['en', 'English'];
   return (
     <header class="top">
@@ -48,6 +77,16 @@ export function TopBar({ onLanguage, children }: { onLanguage(language: string):
             {name}
           </button>
           <ThemeButton />
+          {me?.name && onForget && (
+            <button
+              type="button"
+              class="quiet account"
+              aria-label={words.account.signedIn(me.name)}
+              onClick={() => setDialog(<Account me={me} onForget={onForget} />)}
+            >
+              <Icon name="person" /> <span class="one-line">{me.name}</span>
+            </button>
+          )}
         </div>
       </div>
     </header>
@@ -56,6 +95,7 @@ export function TopBar({ onLanguage, children }: { onLanguage(language: string):
 
 function Navigation({ section = '' }: { section?: string }) {
   const { client, words, link } = useSession();
+  const may = useMay();
   const { data } = useLoad(
     'count',
     (signal) => client.get<TaskPage>('/tasks', { attention: true, limit: MOST_COUNTED }, signal),
@@ -75,11 +115,14 @@ function Navigation({ section = '' }: { section?: string }) {
         {item('', [words.nav.needsYou, ' ', count])}
         {item('tasks', words.nav.tasks)}
         {item('schedules', words.nav.schedules)}
+        {item('runners', words.runners.title)}
       </nav>
       <span class={`link-state ${link}`}>{words.link[link]}</span>
-      <a class="button primary start" href={hrefOf('/new')}>
-        <Icon name="plus" /> <span>{words.nav.start}</span>
-      </a>
+      {may('createTask') && (
+        <a class="button primary start" href={hrefOf('/new')}>
+          <Icon name="plus" /> <span>{words.nav.start}</span>
+        </a>
+      )}
     </>
   );
 }
@@ -88,11 +131,7 @@ export function Shell({ onLanguage, onForget }: { onLanguage(language: string): 
   const { client, words, link, setDialog } = useSession();
   const place = usePlace();
   const main = useRef<HTMLElement>(null);
-  const { data: health } = useLoad(
-    'health',
-    (signal) => client.json<HealthReply>('GET', '/health', { signal, accept: 503 }),
-    { ...anyTask, every: 5000 },
-  );
+  const [health, me] = [useHealth().data, useMe()];
 
   // A task's tabs and a list's filters are one view. Another view starts at its top, for the keyboard too.
   const view = place.parts.slice(0, 2).join('/');
@@ -114,13 +153,20 @@ export function Shell({ onLanguage, onForget }: { onLanguage(language: string): 
       <button type="button" class="skip" onClick={() => main.current?.focus()}>
         {words.nav.skip}
       </button>
-      <TopBar onLanguage={onLanguage}>
+      <TopBar onLanguage={onLanguage} onForget={onForget}>
         <Navigation section={place.parts[0]} />
       </TopBar>
       {alarm && (
         <div class="alarm" role="alert">
           <p class="column">
             <b>{alarm[0]}</b> {alarm[1]}
+          </p>
+        </div>
+      )}
+      {!alarm && health?.reload?.error !== undefined && place.parts[0] !== 'runners' && (
+        <div class="alarm mild" role="status">
+          <p class="column">
+            <b>{words.reload.failed}</b> {words.reload.oldCode} <a href={hrefOf('/runners')}>{words.reload.see}</a>
           </p>
         </div>
       )}
@@ -132,7 +178,7 @@ export function Shell({ onLanguage, onForget }: { onLanguage(language: string): 
         {health?.concurrency !== undefined && (
           <span>{words.daemon.slots(health.working ?? 0, health.concurrency)}</span>
         )}
-        {client.token && (
+        {client.token && !me?.name && (
           <button type="button" class="link" onClick={onForget}>
             {words.token.forget}
           </button>

@@ -129,9 +129,16 @@ export async function expectUsable(page, name) {
 /** Presses Tab until the locator has the focus, which shows that a keyboard can reach it. */
 export async function tabTo(locator) {
   await locator.waitFor();
+  const target = await locator.elementHandle();
   for (let presses = 0; presses < 150; presses++) {
-    if (await locator.evaluate((element) => element === document.activeElement)) return;
+    if (await target.evaluate((element) => element === document.activeElement)) return;
     await locator.page().keyboard.press('Tab');
   }
   throw new Error(`Tab never reaches ${locator}`);
+}
+
+/** Works a button or a link with the keyboard alone. */
+export async function press(locator) {
+  await tabTo(locator);
+  await locator.page().keyboard.press('Enter');
 }

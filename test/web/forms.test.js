@@ -53,7 +53,7 @@ inBrowser('forms and actions', (open) => {
     await page.getByLabel('Guests').fill('12');
     await page.getByLabel('Code').fill('abc');
     await button(page, 'Confirm').click();
-    await shows(page.getByRole('dialog').getByRole('alert'), 'code');
+    await shows(page.getByRole('dialog').getByRole('alert'), 'Code');
     await page.getByLabel('Code').fill('007');
     await confirm(page);
     await daemon.until('a', { result: { place: 'loft', guests: 12, code: '007' } });

@@ -37,3 +37,6 @@ export function takesOf({ paths }: OpenApi, route: string): Takes {
     query: parameters('query'),
   };
 }
+
+/** For an Idempotency-Key. (randomUUID needs HTTPS.) */
+export const newKey = (): string => crypto.getRandomValues(new Uint32Array(4)).join('-');

@@ -15,6 +15,8 @@ export interface Reloading {
   when?: (changes: Changes) => boolean;
   /** Milliseconds, for what the stream doesn't tell of. */
   every?: number;
+  /** It is loaded again when this changes. */
+  at?: string;
 }
 
 const SHORTEST_REST = 200;
@@ -83,7 +85,7 @@ export function useLoad<Data>(
       clearInterval(timer);
       clearTimeout(retry);
     };
-  }, [key, feed, words]);
+  }, [key, feed, words, reloading.at]);
 
   return state.key === key ? state : { data: state.data, outdated: true };
 }
@@ -94,22 +96,39 @@ export interface Paged<Page> extends Loaded<Page> {
   on?: () => void;
 }
 
+/** The cursors that led to a list's page are kept in the browser's history, where Back and a reload find them. */
+const cursorsOf = (key: string): string[] => history.state?.[`pages ${key}`] ?? [];
+
+const isEmpty = (page: object): boolean => Object.values(page).every((field) => !Array.isArray(field) || !field.length);
+
 /** One page at a time, so that a long list costs what a short one does. Another `key` starts at the first page. */
 export function usePages<Page extends { cursor: string | null }>(
   key: string,
   load: (cursor: string | undefined, signal: AbortSignal) => Promise<Page>,
   reloading?: Reloading,
 ): Paged<Page> {
-  const [place, setPlace] = useState({ key, cursors: [] as string[] });
-  if (place.key !== key) setPlace({ key, cursors: [] });
-  const cursors = place.key === key ? place.cursors : [];
-  const cursor = cursors.at(-1);
-  const loaded = useLoad(JSON.stringify([key, cursor]), (signal) => load(cursor, signal), reloading);
+  const [place, setPlace] = useState(() => ({ key, cursors: cursorsOf(key) }));
+  const cursors = place.key === key ? place.cursors : cursorsOf(key);
+  if (place.key !== key) setPlace({ key, cursors });
+  function turn(next: string[]): void {
+    history.replaceState({ ...history.state, [`pages ${key}`]: next }, '');
+    setPlace({ key, cursors: next });
+  }
+
+  /** A page that has lost its last entry gives way to the one before, or the whole list would seem empty. */
+  async function lastFilled(left: string[], signal: AbortSignal): Promise<Page> {
+    const page = await load(left.at(-1), signal);
+    if (left.length > 0 && page.cursor === null && isEmpty(page)) return lastFilled(left.slice(0, -1), signal);
+    if (left !== cursors && !signal.aborted) turn(left);
+    return page;
+  }
+
+  const loaded = useLoad(JSON.stringify([key, cursors.at(-1)]), (signal) => lastFilled(cursors, signal), reloading);
   const next = loaded.data?.cursor;
   return {
     ...loaded,
     number: cursors.length + 1,
-    back: cursor === undefined ? undefined : () => setPlace({ key, cursors: cursors.slice(0, -1) }),
-    on: next ? () => loaded.outdated || setPlace({ key, cursors: [...cursors, next] }) : undefined,
+    back: cursors.length > 0 ? () => turn(cursors.slice(0, -1)) : undefined,
+    on: next ? () => loaded.outdated || turn([...cursors, next]) : undefined,
   };
 }

@@ -1,11 +1,11 @@
 // The boxes that a person types in. Each keeps its own text, since half a number or half of some JSON is no value yet.
 import type { TargetedKeyboardEvent } from 'preact';
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { isRounded, roundedAt } from '../../base/rounded.ts';
 import type { Json } from '../api/types.ts';
 import { useSession } from '../session.ts';
 import type { Words } from '../words/en.ts';
-import type { Shape, ShapeOf } from './shape.ts';
+import { type Shape, type ShapeOf, same, unread, unreadText } from './shape.ts';
 
 export interface ControlProps<Of extends Shape = Shape> {
   shape: Of;
@@ -18,6 +18,8 @@ export interface ControlProps<Of extends Shape = Shape> {
     'aria-label'?: string;
     'aria-describedby'?: string;
     'aria-invalid'?: boolean;
+    /** The field's path, by which the form tells it of a mistake. */
+    'data-field'?: string;
   };
 }
 
@@ -46,72 +48,87 @@ export function TextControl({ shape, value, onChange, marks }: ControlProps<Shap
     placeholder: placeholderOf(shape),
     onInput: (event: { currentTarget: { value: string } }) => onChange(event.currentTarget.value || undefined),
   };
-  if (shape.date) return <input type="date" {...shared} />;
   if (shape.long) return <textarea {...shared} rows={rowsFor(text, 2)} />;
   return <textarea {...shared} class="line" rows={rowsFor(text, 1)} autocapitalize="off" onKeyDown={submitOnEnter} />;
 }
 
+/** Keeps the form from being sent while there is a `fault`, also one that came back with a draft. */
+function useFault<Box extends HTMLInputElement | HTMLTextAreaElement>(fault: string) {
+  const box = useRef<Box>(null);
+  useLayoutEffect(() => box.current?.setCustomValidity(fault), [fault]);
+  return box;
+}
+
 export function NumberControl({ shape, value, onChange, marks }: ControlProps<ShapeOf<'number'>>) {
   const { words } = useSession();
-  const [first] = useState(typeof value === 'number' ? String(value) : '');
+  const [first] = useState(unreadText(value) ?? (typeof value === 'number' ? String(value) : ''));
   return (
     <input
       {...marks}
+      ref={useFault<HTMLInputElement>(unreadText(value) === undefined ? '' : words.form.rounded)}
       type="number"
       step={shape.integer ? 1 : 'any'}
       min={shape.min}
       max={shape.max}
       placeholder={placeholderOf(shape)}
       defaultValue={first}
-      onInput={({ currentTarget: box }) => {
-        box.setCustomValidity(isRounded(box.value) ? words.form.rounded : '');
-        onChange(box.value === '' ? undefined : box.valueAsNumber);
-      }}
+      onInput={({ currentTarget: { value: text } }) =>
+        onChange(text === '' ? undefined : isRounded(text) ? unread('number', text) : Number(text))
+      }
     />
   );
 }
 
-export function LinesControl({ value, onChange, marks }: ControlProps) {
-  const [text, setText] = useState(Array.isArray(value) ? value.join('\n') : '');
+/** What a list holds when it has these items: nothing if its default would give the same. */
+export const listValue = (items: Json[], { fallback = [] }: Shape, required: boolean): Json | undefined =>
+  !required && same(items, fallback) ? undefined : items;
+
+export function LinesControl({ shape, value, onChange, marks }: ControlProps<ShapeOf<'list'>>) {
+  const shown = value ?? shape.fallback;
+  const [text, setText] = useState(Array.isArray(shown) ? shown.join(shape.words ? ', ' : '\n') : '');
   function typed(next: string): void {
-    const lines = next.split('\n').flatMap((line) => line.trim() || []);
+    const items = next.split(shape.words ? /[\s,，、]/ : '\n').flatMap((item) => item.trim() || []);
     setText(next);
-    onChange(lines.length > 0 || marks.required ? lines : undefined);
+    onChange(listValue(items, shape, marks.required));
   }
-  return (
-    <textarea
-      {...marks}
-      required={false}
-      rows={rowsFor(text, 2)}
-      autocapitalize="off"
-      value={text}
-      onInput={({ currentTarget }) => typed(currentTarget.value)}
-    />
-  );
+  const shared = {
+    ...marks,
+    required: false,
+    autocapitalize: 'off' as const,
+    value: text,
+    onInput: (event: { currentTarget: { value: string } }) => typed(event.currentTarget.value),
+  };
+  return shape.words ? <input {...shared} /> : <textarea {...shared} rows={rowsFor(text, 2)} />;
+}
+
+/** `fault` is a key of the form's words. */
+function readJson(text: string): { value?: Json; fault?: 'rounded' | 'badJson' } {
+  try {
+    const value = text.trim() ? JSON.parse(text) : undefined;
+    return roundedAt(text) === undefined ? { value } : { value: unread('json', text), fault: 'rounded' };
+  } catch {
+    return { value: unread('json', text), fault: 'badJson' };
+  }
 }
 
 export function JsonControl({ shape, value, onChange, marks }: ControlProps) {
   const { words } = useSession();
-  const [text, setText] = useState(value === undefined ? '' : JSON.stringify(value, null, 2));
-  function typed(box: HTMLTextAreaElement): void {
-    setText(box.value);
-    try {
-      onChange(box.value.trim() ? JSON.parse(box.value) : undefined);
-      box.setCustomValidity(roundedAt(box.value) === undefined ? '' : words.form.rounded);
-    } catch {
-      box.setCustomValidity(words.form.badJson);
-    }
-  }
+  const [text, setText] = useState(() => unreadText(value) ?? JSON.stringify(value, null, 2) ?? '');
+  const { fault } = readJson(text);
   return (
     <textarea
       {...marks}
+      ref={useFault<HTMLTextAreaElement>(fault ? words.form[fault] : '')}
       class="mono"
       spellcheck={false}
       autocapitalize="off"
       rows={rowsFor(text, 3)}
       placeholder={placeholderOf(shape) ?? 'JSON'}
       value={text}
-      onInput={({ currentTarget }) => typed(currentTarget)}
+      onInput={({ currentTarget }) => {
+        setText(currentTarget.value);
+        onChange(readJson(currentTarget.value).value);
+      }}
     />
   );
 }

@@ -1,37 +1,31 @@
 // Fields for a shape, to any depth. A field that is left empty is left out, so that the schema's default applies.
+import type { ComponentChildren } from 'preact';
 import { useId, useRef, useState } from 'preact/hooks';
-import type { Json, JsonObject, Problem } from '../api/types.ts';
+import type { Json, JsonObject } from '../api/types.ts';
 import { Icon } from '../parts/icon.tsx';
 import { useSession } from '../session.ts';
-import { lookUp, type Words } from '../words/en.ts';
-import { type ControlProps, JsonControl, LinesControl, NumberControl, nameOf, TextControl } from './controls.tsx';
-import { blankOf, constantOf, holds, isObject, own, type Property, type Shape, type ShapeOf, same } from './shape.ts';
+import { CalendarControl } from './calendar.tsx';
+import { type ControlProps, JsonControl, LinesControl, listValue, NumberControl, TextControl } from './controls.tsx';
+import { captionsOf, choiceName, memberName } from './labels.ts';
+import { Leftover } from './leftover.tsx';
+import { Mistakes, useMistakes, type Where } from './mistakes.tsx';
+import {
+  blankOf,
+  constantOf,
+  isLines,
+  isObject,
+  memberFor,
+  own,
+  type Property,
+  type Shape,
+  type ShapeOf,
+  same,
+  suits,
+} from './shape.ts';
 
-interface Where {
-  /** As the daemon names the field in a refusal. */
-  path: string;
-  /** As the words name it. */
-  scope: string;
-  errors?: Problem['errors'];
-}
 type Props<Of extends Shape = Shape> = ControlProps<Of> & { where: Where; label: string };
 
 const join = (path: string, name: string | number): string => (path ? `${path}.${name}` : String(name));
-const isLines = (shape: Shape): boolean => shape.kind === 'list' && shape.item.kind === 'text' && !shape.item.long;
-
-function readable(name: string): string {
-  const spaced = name.replace(/(?<=[a-z])[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`).replace(/[_-]+/g, ' ');
-  return spaced.charAt(0).toUpperCase() + spaced.slice(1);
-}
-
-function memberName(shape: Shape, siblings: Shape[], words: Words): string {
-  if (shape.title) return shape.title;
-  if (shape.kind !== 'object' || siblings.filter(({ kind }) => kind === 'object').length < 2) {
-    return words.form.kinds[shape.kind];
-  }
-  const tag = shape.properties.map((property) => constantOf(property.shape)).find((value) => value !== undefined);
-  return tag === undefined ? readable(shape.properties[0]?.name ?? '') : nameOf(tag, words);
-}
 
 function Choice({ shape, value, onChange, marks, where, label }: Props<ShapeOf<'choice'>>) {
   const { words } = useSession();
@@ -40,35 +34,32 @@ function Choice({ shape, value, onChange, marks, where, label }: Props<ShapeOf<'
   const [picked, setPicked] = useState(() => {
     if (value === undefined) return mustPick ? 0 : -1;
     const fixed = values.findIndex((one) => same(one, value));
-    if (fixed >= 0 || others.length === 0) return fixed;
-    return (
-      values.length +
-      Math.max(
-        0,
-        others.findIndex((member) => holds(member, value)),
-      )
-    );
+    return fixed >= 0 || others.length === 0 ? fixed : values.length + memberFor(others, value);
   });
+  const typed = useRef(new Map<number, Json | undefined>());
   const other = others[picked - values.length];
   function pick(index: number): void {
     const member = others[index - values.length];
+    typed.current.set(picked, value);
     setPicked(index);
-    onChange(member ? blankOf(member) : values[index]);
+    onChange(member ? (typed.current.get(index) ?? blankOf(member)) : values[index]);
   }
-  const unset = fallback === undefined ? words.form.unset : words.form.byDefault(nameOf(fallback, words));
-  const names = [...values.map((one) => nameOf(one, words)), ...others.map((one) => memberName(one, others, words))];
-  const inner = { required: true, 'aria-label': `${label}: ${names[picked]}` };
+  const name = (one: Json): string => choiceName(one, where.scope, words);
+  const unset = fallback === undefined ? words.form.unset : words.form.byDefault(name(fallback));
+  const names = [...values.map(name), ...others.map((one) => memberName(one, others, words))];
+  const inner = { ...marks, id: undefined, required: true, 'aria-label': `${label}: ${names[picked]}` };
   return (
     <div class="stack tight">
       <select
         {...marks}
+        aria-invalid={other ? undefined : marks['aria-invalid']}
         value={picked < 0 ? '' : String(picked)}
         onChange={({ currentTarget }) => pick(currentTarget.value === '' ? -1 : Number(currentTarget.value))}
       >
         {(!mustPick || picked < 0) && <option value="">{marks.required ? words.form.choose : unset}</option>}
-        {names.map((name, index) => (
+        {names.map((text, index) => (
           <option key={index} value={String(index)}>
-            {name}
+            {text}
           </option>
         ))}
       </select>
@@ -77,36 +68,48 @@ function Choice({ shape, value, onChange, marks, where, label }: Props<ShapeOf<'
   );
 }
 
+function Row({ onRemove, ...props }: Omit<Props, 'marks'> & { onRemove(): void }) {
+  const { words } = useSession();
+  const { shape, value, where, label } = props;
+  const id = useId();
+  const mistakes = useMistakes(shape, value, where);
+  const marks = { required: true, 'aria-label': label, 'aria-describedby': id, 'aria-invalid': mistakes.length > 0 };
+  return (
+    <div class="list-row">
+      <Control {...props} marks={marks} />
+      <button type="button" class="quiet" aria-label={words.form.remove} onClick={onRemove}>
+        <Icon name="cross" />
+      </button>
+      <div id={id} class="hint">
+        <Mistakes {...{ mistakes, value, where }} />
+      </div>
+    </div>
+  );
+}
+
 function List({ shape, value, onChange, marks, where, label }: Props<ShapeOf<'list'>>) {
   const { words } = useSession();
-  type Row = { key: number; item: Json | undefined };
-  const [rows, setRows] = useState<Row[]>(Array.isArray(value) ? value.map((item, key) => ({ key, item })) : []);
+  type Item = { key: number; item: Json | undefined };
+  const shown = value ?? shape.fallback;
+  const [rows, setRows] = useState<Item[]>(Array.isArray(shown) ? shown.map((item, key) => ({ key, item })) : []);
   const made = useRef(rows.length);
-  function set(next: Row[]): void {
+  function set(next: Item[]): void {
+    const items = next.map(({ item }) => item ?? null);
     setRows(next);
-    onChange(next.length > 0 || marks.required ? next.map(({ item }) => item ?? null) : undefined);
+    onChange(listValue(items, shape, marks.required));
   }
   return (
     <div class="stack tight">
       {rows.map(({ key, item }, index) => (
-        <div class="list-row" key={key}>
-          <Control
-            shape={shape.item}
-            value={item}
-            label={`${label} ${index + 1}`}
-            marks={{ required: true, 'aria-label': `${label} ${index + 1}` }}
-            where={{ ...where, path: join(where.path, index) }}
-            onChange={(next) => set(rows.with(index, { key, item: next }))}
-          />
-          <button
-            type="button"
-            class="quiet"
-            aria-label={words.form.remove}
-            onClick={() => set(rows.toSpliced(index, 1))}
-          >
-            <Icon name="cross" />
-          </button>
-        </div>
+        <Row
+          key={key}
+          shape={shape.item}
+          value={item}
+          label={`${label} ${index + 1}`}
+          where={{ ...where, path: join(where.path, index), trail: where.trail?.with(-1, `${label} ${index + 1}`) }}
+          onChange={(next) => set(rows.with(index, { key, item: next }))}
+          onRemove={() => set(rows.toSpliced(index, 1))}
+        />
       ))}
       <button
         type="button"
@@ -119,51 +122,116 @@ function List({ shape, value, onChange, marks, where, label }: Props<ShapeOf<'li
   );
 }
 
-function Group({ shape, value, onChange, marks, where }: Props<ShapeOf<'object'>>) {
-  const blank = blankOf(shape) as JsonObject;
+/** Items that are most often a line of text, and may be more: typed as lines until the person wants more. */
+function LinesOrList(props: Props<ShapeOf<'list'>> & { lines: ShapeOf<'list'> }) {
+  const { words } = useSession();
+  const { shape, lines, value, where, label, marks } = props;
+  const [inRows, setInRows] = useState(() => !suits(lines, value ?? shape.fallback ?? []));
+  const mistakes = useMistakes(lines, value, where).filter(({ field }) => field !== where.path);
+  const place = useRef<HTMLDivElement>(null);
+  function toRows(): void {
+    setInRows(true);
+    requestAnimationFrame(() => place.current?.querySelector<HTMLElement>('select, button')?.focus());
+  }
+  if (inRows)
+    return (
+      <div ref={place}>
+        <List {...props} />
+      </div>
+    );
+  const invalid = marks['aria-invalid'] || mistakes.length > 0;
   return (
-    <div class="nested">
-      <Fields
+    <div ref={place}>
+      <LinesControl {...props} shape={lines} marks={{ ...marks, 'aria-label': label, 'aria-invalid': invalid }} />
+      <div class="hint">
+        <Mistakes {...{ mistakes, value, where }} />
+        {words.form.lines}{' '}
+        <button type="button" class="link" onClick={toRows}>
+          {words.withDetails}
+        </button>
+      </div>
+    </div>
+  );
+}
+
+/** All of an object: its fields, and whatever else it holds. */
+export function WholeObject(props: FieldsProps) {
+  const { properties, value, onChange } = props;
+  const strays = Object.entries(value).filter(([key]) => !properties.some(({ name }) => name === key));
+  const without = (name: string) => Object.fromEntries(Object.entries(value).filter(([key]) => key !== name));
+  return (
+    <>
+      {strays.map(([name, stray]) => (
+        <Leftover key={name} name={name} value={stray} onRemove={() => onChange(without(name))} />
+      ))}
+      <Fields {...props} />
+    </>
+  );
+}
+
+function Group({ shape, value, onChange, marks, where }: Props<ShapeOf<'object'>>) {
+  // A default is for the whole object, so a change to one field must send the others too.
+  const untouched = { ...(blankOf(shape) as JsonObject), ...(isObject(shape.fallback) && shape.fallback) };
+  return (
+    <div class="nested stack">
+      <WholeObject
         properties={shape.properties}
-        value={isObject(value) ? value : blank}
+        value={isObject(value) ? value : untouched}
         where={where}
         absent={!marks.required && value === undefined}
-        onChange={(next) => onChange(!marks.required && same(next, blank) ? undefined : next)}
+        onChange={(next) => onChange(!marks.required && same(next, untouched) ? undefined : next)}
       />
     </div>
   );
 }
 
-function Control(props: Props) {
-  const { shape } = props;
+function Control(given: Props) {
+  const { shape, value, label, onChange } = given;
+  const props = { ...given, marks: { ...given.marks, 'data-field': given.where.path } };
+  // Null is also what an empty row holds.
+  if (value !== undefined && value !== null && !suits(shape, value)) {
+    return <Leftover name={label} value={value} onRemove={() => onChange(undefined)} />;
+  }
   switch (shape.kind) {
     case 'text':
-      return <TextControl {...props} shape={shape} />;
+      return shape.calendar ? <CalendarControl {...props} shape={shape} /> : <TextControl {...props} shape={shape} />;
     case 'number':
       return <NumberControl {...props} shape={shape} />;
     case 'choice':
       return <Choice {...props} shape={shape} />;
     case 'object':
       return <Group {...props} shape={shape} />;
-    case 'list':
-      return isLines(shape) ? <LinesControl {...props} /> : <List {...props} shape={shape} />;
+    case 'list': {
+      if (isLines(shape)) return <LinesControl {...props} shape={shape} />;
+      const [first] = shape.item.kind === 'choice' && shape.item.values.length === 0 ? shape.item.others : [];
+      const lines = first && { ...shape, item: first };
+      return lines && isLines(lines) ? (
+        <LinesOrList {...props} shape={shape} lines={lines} />
+      ) : (
+        <List {...props} shape={shape} />
+      );
+    }
     case 'json':
       return <JsonControl {...props} />;
   }
 }
 
-export function Field(props: Property & Pick<Props, 'value' | 'onChange' | 'where'>) {
-  const { name, required, shape, value, onChange, where } = props;
-  const { words } = useSession();
+interface FieldProps extends Property, Pick<Props, 'value' | 'onChange' | 'where'> {
+  /** In place of the shape's own control. */
+  children?(marks: Props['marks']): ComponentChildren;
+}
+
+export function Field({ name, required, shape, value, onChange, where: above, children }: FieldProps) {
+  const { words, formats } = useSession();
   const id = useId();
-  const [label = shape.title ?? readable(name), hint = shape.description] =
-    lookUp(words.form.fields, where.scope) ?? [];
-  const error = where.errors?.find(
-    ({ field }) => field === where.path || (isLines(shape) && field.startsWith(`${where.path}.`)),
-  );
+  const { label, hints } = captionsOf(name, shape, above.scope, words, formats);
+  const where = { ...above, trail: [...(above.trail ?? []), label] };
+  const mistakes = useMistakes(shape, value, where);
   const several = shape.kind === 'object' || (shape.kind === 'list' && !isLines(shape));
-  const marks = { id, required, 'aria-describedby': `${id}-hint`, 'aria-invalid': error && true };
-  const control = <Control {...{ shape, value, onChange, where, label, marks }} />;
+  const marks = { id, required, 'aria-describedby': `${id}-hint`, 'aria-invalid': mistakes.length > 0 };
+  const control = children?.({ ...marks, 'data-field': where.path }) ?? (
+    <Control {...{ shape, value, onChange, where, label, marks }} />
+  );
   const caption = (
     <>
       {label} {required && !several && <small aria-hidden="true">{words.form.required}</small>}
@@ -171,9 +239,10 @@ export function Field(props: Property & Pick<Props, 'value' | 'onChange' | 'wher
   );
   const notes = (
     <div id={`${id}-hint`} class="hint">
-      {error && <p class="bad">{error.message}</p>}
-      {hint && <p>{hint}</p>}
-      {isLines(shape) && <p>{words.form.lines}</p>}
+      <Mistakes {...{ mistakes, value, where }} />
+      {hints.map((hint) => (
+        <p key={hint}>{hint}</p>
+      ))}
     </div>
   );
   return several ? (

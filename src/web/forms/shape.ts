@@ -7,13 +7,18 @@ export interface Property {
   shape: Shape;
 }
 
-export type Shape = { title?: string; description?: string; fallback?: Json } & (
-  | { kind: 'text'; date?: boolean; long?: boolean }
+export type Shape = {
+  title?: string;
+  description?: string;
+  fallback?: Json;
+} /** A `moment` has a zone, and a `local` date and time has none. */ & (
+  | { kind: 'text'; calendar?: 'date' | 'time' | 'local' | 'moment'; pattern?: string; long?: boolean }
   | { kind: 'number'; integer: boolean; min?: number; max?: number }
   /** Fixed values, and shapes to fill in: booleans, enums, constants and unions. */
   | { kind: 'choice'; values: Json[]; others: Shape[] }
   | { kind: 'object'; properties: Property[] }
-  | { kind: 'list'; item: Shape }
+  /** With `words`, no item has a space or a comma, so those part them. */
+  | { kind: 'list'; item: Shape; words?: boolean }
   /** Whatever else there is (records, tuples, recursion) is typed as JSON. */
   | { kind: 'json' }
 );
@@ -41,6 +46,16 @@ function unionOf(shapes: Shape[]): Shape {
   return values.length === 0 && others.length === 1 && others[0] ? others[0] : choice(values, others);
 }
 
+/** zod names no format for a time with no zone, so those are known by their patterns. */
+function calendarOf({ format, pattern }: JsonObject): ShapeOf<'text'>['calendar'] {
+  const TIME = '(?:[01]\\d|2[0-3]):[0-5]\\d';
+  if (format === 'date') return 'date';
+  if (format === 'date-time') return 'moment';
+  if (format !== undefined) return undefined;
+  if (text(pattern)?.startsWith(`^${TIME}(?::`)) return 'time';
+  return text(pattern)?.includes(`)))T(?:${TIME}`) ? 'local' : undefined;
+}
+
 function bareShape(schema: JsonObject, inner: (schema: Json | undefined) => Shape): Shape {
   const { type, properties, required, anyOf, oneOf } = schema;
   const variants = anyOf ?? oneOf ?? (Array.isArray(type) && type.map((one) => ({ ...schema, type: one })));
@@ -49,7 +64,10 @@ function bareShape(schema: JsonObject, inner: (schema: Json | undefined) => Shap
   if (Array.isArray(variants)) return unionOf(variants.map(inner));
   if (type === 'boolean') return choice([true, false]);
   if (type === 'null') return choice([null]);
-  if (type === 'string') return { kind: 'text', date: schema.format === 'date', long: Number(schema.maxLength) > 2000 };
+  if (type === 'string' || schema.format === 'date-time') {
+    const long = Number(schema.maxLength) > 2000;
+    return { kind: 'text', calendar: calendarOf(schema), pattern: text(schema.pattern), long };
+  }
   if (type === 'number' || type === 'integer') {
     return { kind: 'number', integer: type === 'integer', min: bound(schema.minimum), max: bound(schema.maximum) };
   }
@@ -99,26 +117,48 @@ export function blankOf(shape: Shape): Json | undefined {
   return Object.fromEntries(blanks.filter(([, blank]) => blank !== undefined));
 }
 
-/** Whether a value that is being edited belongs to this member of a union. */
-export function holds(shape: Shape, value: Json): boolean {
+/** Text with one item to a line, in place of rows. */
+export const isLines = (shape: Shape): boolean =>
+  shape.kind === 'list' && shape.item.kind === 'text' && !shape.item.long && !shape.item.calendar;
+
+const UNREAD = '\0unread';
+
+/** Stands for text that is no value yet, such as half of some JSON, so that a draft keeps it. A form never sends one. */
+export const unread = (kind: 'number' | 'json', typed: string): Json => ({ [UNREAD]: kind, typed });
+export const unreadText = (value: Json | undefined): string | undefined =>
+  own(value, UNREAD) === undefined ? undefined : text(own(value, 'typed'));
+
+/** Whether the shape's control can show this value. One that was saved under another schema may be of any kind. */
+export function suits(shape: Shape, value: Json): boolean {
+  if (shape.kind === 'choice') {
+    return shape.values.some((fixed) => same(fixed, value)) || shape.others.some((other) => suits(other, value));
+  }
+  if (unreadText(value) !== undefined) return own(value, UNREAD) === shape.kind;
   switch (shape.kind) {
     case 'text':
-      return typeof value === 'string';
+      return typeof value === 'string' && (!shape.calendar || /^\d+[-:]\d/.test(value));
     case 'number':
       return typeof value === 'number';
     case 'list':
-      return Array.isArray(value);
-    case 'choice':
-      return shape.values.some((fixed) => same(fixed, value)) || shape.others.some((other) => holds(other, value));
+      return Array.isArray(value) && (!isLines(shape) || value.every((item) => typeof item === 'string'));
     case 'object':
-      return (
-        isObject(value) &&
-        shape.properties.every(({ name, required, shape: inner }) => {
-          const field = own(value, name);
-          return field === undefined ? !required : holds(inner, field);
-        })
-      );
+      return isObject(value);
     case 'json':
       return true;
   }
+}
+
+/** Which member of a union a value belongs to, though it may be half filled in, or have fields from an older schema. */
+export function memberFor(members: Shape[], value: Json): number {
+  const distances = members.map((member) => {
+    if (!suits(member, value)) return Number.POSITIVE_INFINITY;
+    if (member.kind !== 'object') return 0;
+    const strays = Object.entries(value as JsonObject).map(([name, field]): number => {
+      const inner = member.properties.find((property) => property.name === name)?.shape;
+      return inner && suits(inner, field) ? 0 : inner && constantOf(inner) !== undefined ? 1000 : 1;
+    });
+    const missing = member.properties.some(({ name, required }) => required && own(value, name) === undefined);
+    return strays.reduce((sum, one) => sum + one, missing ? 0.5 : 0);
+  });
+  return distances.indexOf(Math.min(...distances));
 }

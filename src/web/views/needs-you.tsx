@@ -3,6 +3,7 @@ import { anyTask, useLoad, usePages } from '../api/use-load.ts';
 import { Heading } from '../parts/heading.tsx';
 import { Await, Empty, Pager } from '../parts/loading.tsx';
 import { TaskPills } from '../parts/status.tsx';
+import { Tags } from '../parts/tags.tsx';
 import { Since } from '../parts/time.tsx';
 import { hrefOf } from '../place.ts';
 import { useSession } from '../session.ts';
@@ -23,8 +24,9 @@ function Entry({ row }: { row: TaskRow }) {
           </h2>
           <p class="meta">
             <code>{row.id}</code>
-            <span>{row.type}</span>
+            <span>{words.typeTitle(row.type)}</span>
             <Since at={row.updatedAt} phrase={words.needsYou.for} />
+            <Tags tags={row.tags} most={6} />
           </p>
         </div>
         <TaskPills task={row} />

@@ -1,43 +1,72 @@
-import { useMemo, useState } from 'preact/hooks';
-import { type Definitions, useDefinitions } from '../api/definitions.tsx';
-import { takesOf } from '../api/operations.ts';
-import type { TaskView } from '../api/types.ts';
+import { useLayoutEffect } from 'preact/hooks';
+import { type Definitions, useDefinitions, useMe } from '../api/definitions.tsx';
+import { newKey, takesOf } from '../api/operations.ts';
+import type { Json, TaskView } from '../api/types.ts';
 import { Form } from '../forms/form.tsx';
 import { propertiesOf, shapeOf } from '../forms/shape.ts';
-import { blankTask, TaskFields } from '../forms/task-fields.tsx';
+import { blankTask, type TaskDraft, TaskFields, withType } from '../forms/task-fields.tsx';
 import { Heading } from '../parts/heading.tsx';
-import { Await } from '../parts/loading.tsx';
-import { go } from '../place.ts';
+import { Await, Empty } from '../parts/loading.tsx';
+import { go, refine } from '../place.ts';
+import { useDraft } from '../remembered.ts';
 import { useSession } from '../session.ts';
 
-function StartForm({ api, types }: Definitions) {
+function inputIn(query: URLSearchParams): { input?: Json } {
+  try {
+    return { input: JSON.parse(query.get('input') ?? '') };
+  } catch {
+    return {};
+  }
+}
+
+function StartForm({ api, types, query }: Definitions & { query: URLSearchParams }) {
   const { client, words } = useSession();
-  const [task, setTask] = useState(() => blankTask(types[0]));
-  // If the reply is lost, sending the same form again finds the same task. (randomUUID needs HTTPS.)
-  const key = useMemo(() => crypto.getRandomValues(new Uint32Array(4)).join('-'), [task]);
+  // If the reply is lost, the same draft has the same key, and finds the same task. `filled` counts links that filled it in.
+  const [draft, setDraft, discard] = useDraft<TaskDraft & { key: string; filled?: number }>('task', () => ({
+    task: blankTask(types[0]),
+    key: newKey(),
+  }));
+  const change = (next: TaskDraft, filled = draft.filled): void => setDraft({ ...next, key: newKey(), filled });
+
+  const linked = types.find(({ name }) => name === query.get('type'));
+  useLayoutEffect(() => {
+    if (!linked) return;
+    const { task, inputs } = withType(draft, linked);
+    change({ task: { ...task, ...inputIn(query) }, inputs }, (draft.filled ?? 0) + 1);
+    // Or a reload would put the link's input over what has been typed since.
+    refine('/new', {});
+  }, [linked?.name]);
 
   async function start(): Promise<void> {
-    const headers = task.id === undefined ? { 'idempotency-key': key } : undefined;
-    const { id } = await client.json<TaskView>('POST', '/tasks', { body: task, headers });
+    const headers = draft.task.id === undefined ? { 'idempotency-key': draft.key } : undefined;
+    const { id } = await client.json<TaskView>('POST', '/tasks', { body: draft.task, headers });
+    discard?.();
     go(`/tasks/${id}`);
   }
 
   const properties = propertiesOf(shapeOf(takesOf(api, 'POST /tasks').body));
   return (
-    <Form submit={words.start.submit} onSubmit={start}>
-      {(errors) => <TaskFields {...{ types, properties, errors }} path="" value={task} onChange={setTask} />}
+    <Form submit={words.start.submit} onSubmit={start} onDiscard={discard}>
+      {(errors) => (
+        <TaskFields key={draft.filled} {...{ types, properties, errors }} path="" value={draft} onChange={change} />
+      )}
     </Form>
   );
 }
 
-export function NewTask() {
+export function NewTask({ query }: { query: URLSearchParams }) {
   const { words } = useSession();
+  const [definitions, me] = [useDefinitions(), useMe()];
   return (
     <div class="stack roomy narrow">
       <Heading title={words.nav.start} />
-      <div class="card padded">
-        <Await loaded={useDefinitions()}>{(definitions) => <StartForm {...definitions} />}</Await>
-      </div>
+      {me?.may.includes('createTask') === false ? (
+        <Empty icon="lock" title={words.account.cannotStart} hint={words.account.may[me.role]} />
+      ) : (
+        <div class="card padded">
+          <Await loaded={definitions}>{(loaded) => <StartForm {...loaded} query={query} />}</Await>
+        </div>
+      )}
     </div>
   );
 }

@@ -1,7 +1,7 @@
 // The list. The daemon searches and filters, and the page holds fifty rows however many tasks there are.
 import { useEffect, useState } from 'preact/hooks';
 import { queryOf } from '../api/client.ts';
-import { useDefinitions } from '../api/definitions.tsx';
+import { useDefinitions, useMay } from '../api/definitions.tsx';
 import type { Phase, TaskPage } from '../api/types.ts';
 import { anyTask, usePages } from '../api/use-load.ts';
 import { Heading } from '../parts/heading.tsx';
@@ -11,8 +11,9 @@ import { TaskRows } from '../parts/task-rows.tsx';
 import { hrefOf, refine } from '../place.ts';
 import { useSession } from '../session.ts';
 import { lookUp } from '../words/en.ts';
+import { BulkDialog } from './bulk.tsx';
 
-const FILTERS = ['search', 'phase', 'health', 'type', 'schedule', 'parent'] as const;
+const FILTERS = ['search', 'phase', 'health', 'type', 'tag', 'schedule', 'parent'] as const;
 type Filter = Record<(typeof FILTERS)[number], string>;
 const PHASES: Phase[] = ['queued', 'working', 'waiting', 'blocked', 'paused', 'done', 'failed', 'cancelled'];
 const TYPING_PAUSE = 150;
@@ -20,20 +21,23 @@ const TYPING_PAUSE = 150;
 function Filters({ filter }: { filter: Filter }) {
   const { words } = useSession();
   const types = useDefinitions().data?.types.map(({ name }) => name) ?? [];
-  const [typed, setTyped] = useState<string>();
-  const set = (change: Partial<Filter>): void =>
-    refine('/tasks', { ...filter, search: typed ?? filter.search, ...change });
+  const [typed, setTyped] = useState<Partial<Filter>>();
+  const set = (change: Partial<Filter>): void => refine('/tasks', { ...filter, ...typed, ...change });
   useEffect(() => {
     if (typed === undefined) return;
-    if (typed === filter.search) return setTyped(undefined);
-    const timer = setTimeout(() => refine('/tasks', { ...filter, search: typed }), TYPING_PAUSE);
+    if (queryOf({ ...filter, ...typed }) === queryOf(filter)) return setTyped(undefined);
+    const timer = setTimeout(() => set({}), TYPING_PAUSE);
     return () => clearTimeout(timer);
   }, [typed, filter]);
+  const box = (name: 'search' | 'tag') => ({
+    value: typed?.[name] ?? filter[name],
+    onInput: (event: { currentTarget: { value: string } }) => setTyped({ ...typed, [name]: event.currentTarget.value }),
+  });
 
   function select(name: 'phase' | 'health' | 'type', any: string, values: string[]) {
     const label = (value: string): string =>
       name === 'type'
-        ? value
+        ? words.typeTitle(value)
         : value
             .split(',')
             .map((one) => lookUp(words.status, one) ?? words.tasks.ok)
@@ -61,12 +65,18 @@ function Filters({ filter }: { filter: Filter }) {
         maxLength={200}
         aria-label={words.tasks.search}
         placeholder={words.tasks.search}
-        value={typed ?? filter.search}
-        onInput={({ currentTarget }) => setTyped(currentTarget.value)}
+        {...box('search')}
       />
       {select('phase', words.tasks.anyPhase, PHASES)}
       {select('health', words.tasks.anyHealth, ['ok', 'stalled', 'overdue'])}
       {select('type', words.tasks.anyType, types)}
+      <input
+        class="by-tag"
+        autocapitalize="off"
+        aria-label={words.rows.tags}
+        placeholder={words.rows.tags}
+        {...box('tag')}
+      />
       {(['schedule', 'parent'] as const)
         .filter((name) => filter[name])
         .map((name) => (
@@ -79,12 +89,20 @@ function Filters({ filter }: { filter: Filter }) {
 }
 
 export function Tasks({ query }: { query: URLSearchParams }) {
-  const { client, words } = useSession();
+  const { client, words, link, setDialog } = useSession();
+  const may = useMay();
   const filter = Object.fromEntries(FILTERS.map((name) => [name, query.get(name) ?? ''])) as Filter;
-  const key = queryOf(filter);
+  const tag = filter.tag
+    .split(/[\s,，、]/)
+    .filter(Boolean)
+    .join();
+  const asked = Object.fromEntries(
+    Object.entries({ ...filter, search: filter.search.trim(), tag }).filter(([, value]) => value),
+  );
+  const key = queryOf(asked);
   const paged = usePages(
     key,
-    (cursor, signal) => client.get<TaskPage>('/tasks', { ...filter, search: filter.search.trim(), cursor }, signal),
+    (cursor, signal) => client.get<TaskPage>('/tasks', { ...asked, cursor }, signal),
     anyTask,
   );
   const none = key ? (
@@ -95,14 +113,22 @@ export function Tasks({ query }: { query: URLSearchParams }) {
     </Empty>
   ) : (
     <Empty icon="steps" title={words.tasks.none} hint={words.tasks.noneHint}>
-      <a class="button" href={hrefOf('/new')}>
-        {words.nav.start}
-      </a>
+      {may('createTask') && (
+        <a class="button" href={hrefOf('/new')}>
+          {words.nav.start}
+        </a>
+      )}
     </Empty>
   );
   return (
     <div class="stack">
-      <Heading title={words.nav.tasks} />
+      <Heading title={words.nav.tasks}>
+        {may('bulk') && (
+          <button type="button" disabled={link === 'gone'} onClick={() => setDialog(<BulkDialog filter={asked} />)}>
+            <Icon name="list" /> {words.bulk.open}
+          </button>
+        )}
+      </Heading>
       <Filters filter={filter} />
       <Await loaded={paged}>{({ tasks }) => (tasks.length > 0 ? <TaskRows tasks={tasks} /> : none)}</Await>
       <Pager paged={paged} />

@@ -1,12 +1,15 @@
 import { useErrorBoundary } from 'preact/hooks';
+import { lazy } from '../parts/lazy.tsx';
 import { Empty, Trouble } from '../parts/loading.tsx';
 import { hrefOf, type Place } from '../place.ts';
 import { useSession } from '../session.ts';
 import { NeedsYou } from './needs-you.tsx';
 import { NewTask } from './new-task.tsx';
-import { Schedules } from './schedules.tsx';
 import { Task } from './task.tsx';
 import { Tasks } from './tasks.tsx';
+
+const Schedules = lazy(() => import('./schedules/view.tsx').then((module) => module.Schedules));
+const Runners = lazy(() => import('./runners.tsx').then((module) => module.Runners));
 
 /** An id goes into requests as it is, so an address must not be able to make it a path. */
 const ID = /^[A-Za-z0-9][\w.-]{0,79}$/;
@@ -18,8 +21,9 @@ export function View({ place: { parts, query } }: { place: Place }) {
   const [section, id, tab] = parts;
   if (error) return <Trouble error={error} />;
   if (section === undefined) return <NeedsYou />;
-  if (section === 'new') return <NewTask />;
+  if (section === 'new') return <NewTask query={query} />;
   if (section === 'schedules') return <Schedules />;
+  if (section === 'runners') return <Runners />;
   if (section === 'tasks' && id === undefined) return <Tasks query={query} />;
   if (section === 'tasks' && id && ID.test(id)) return <Task id={id} tab={tab} />;
   return (

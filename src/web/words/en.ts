@@ -3,6 +3,14 @@
 import { LANGUAGES, type Language } from '../../sentences/word.ts';
 import type { Block, Health, Phase, StepView } from '../api/types.ts';
 import { count } from './count.ts';
+<<<<<<< HEAD
+=======
+import { ADVICE } from './en-daemon.ts';
+import * as forms from './forms.ts';
+import * as lists from './lists.ts';
+import * as schedules from './schedules.ts';
+import * as shell from './shell.ts';
+>>>>>>> e6eeddd (Do bulk actions, schedules, reloads and sign-in on the page, and mend its forms)
 
 type Status = Phase | Exclude<Health, 'ok'> | StepView['status'] | StepView['effects'][number]['status'] | 'missed';
 /** Open tables: what is missing from one is shown as the daemon words it. */
@@ -13,6 +21,10 @@ export const lookUp = <Entry>(table: Table<Entry>, key: string): Entry | undefin
   Object.hasOwn(table, key) ? table[key] : undefined;
 
 export const en = {
+  ...forms.en,
+  ...lists.en,
+  ...schedules.en,
+  ...shell.en,
   locale: 'en',
   sentences: LANGUAGES.en as Language,
   typeTitle: (type: string) => type,
@@ -48,7 +60,7 @@ export const en = {
   },
   token: {
     title: 'This daemon needs a token',
-    hint: 'Give the value of its STEPLEDGER_TOKEN. It is kept in this tab only.',
+    hint: 'Give your own token, or the value of its STEPLEDGER_TOKEN. It is kept in this tab only.',
     label: 'Token',
     submit: 'Unlock',
     wrong: 'That token is wrong.',
@@ -212,6 +224,14 @@ export const en = {
       'action.by': ['Your name'],
       'action.value': ['Value', ''],
       'task.id': ['Id'],
+      'task.startAt': ['Start at', 'Leave it empty to start now.'],
+      'task.deadline': ['Deadline', 'It fails if it has not ended this long after its start: 30m, 2h, 3d.'],
+      'task.tags': ['Tags', 'Words to find it by, with spaces or commas between.'],
+      'schedule.cron': ['Cron pattern', 'Minute, hour, day, month and weekday; or six fields, with seconds first.'],
+      'schedule.timezone': ['Time zone', "Type a city to find its zone. Left empty, it follows the daemon's."],
+      'schedule.catchUp': ['Missed runs', 'Those that were due while no daemon ran.'],
+      'schedule.overlap': ['If a run is still under way', ''],
+      'schedule.paused': ['Paused', 'It starts nothing meanwhile.'],
     } as Table<[label: string, hint?: string]>,
   },
   start: { type: 'Type', submit: 'Start the task' },
@@ -243,26 +263,6 @@ export const en = {
     answerWith: (value: string) => `Answer: ${value}`,
     confirm: 'Confirm',
     recorded: (label: string) => `Recorded: ${label}`,
-  },
-  schedules: {
-    hint: 'Tasks that start by themselves.',
-    none: 'No schedules',
-    noneHint: 'A schedule starts a task at the times of a cron pattern.',
-    add: 'New schedule',
-    edit: 'Edit',
-    save: 'Save the schedule',
-    name: 'Name',
-    task: 'The task to start',
-    upcoming: 'Next runs',
-    past: 'Past runs',
-    allRuns: 'All runs',
-    noneUpcoming: 'None is planned.',
-    nonePast: 'None yet.',
-    fromConfig: 'From the config file',
-    slots: (number: number, more: boolean) => `${more ? 'over ' : ''}${count(number, 'slot')}`,
-    taken: (name: string) => `There is already a schedule named ${name}.`,
-    takenHint: 'Choose another name, or edit that one.',
-    deleting: 'It starts no more tasks. Its past runs stay.',
   },
 };
 

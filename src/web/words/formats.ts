@@ -14,24 +14,43 @@ export function formatsFor(words: Words) {
   const locale = navigator.languages.find((tag) => tag.startsWith(words.locale) && isLocale(tag)) ?? words.locale;
   const clock = { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' } as const;
   const day = { month: 'short', day: 'numeric' } as const;
+  const slot = { ...day, ...clock, weekday: 'short' } as const;
+  const made = new Map<string, Intl.DateTimeFormat>();
   const dates = (options: Intl.DateTimeFormatOptions) => {
-    const [near, far] = [options, { ...options, year: 'numeric' } as const].map(
-      (chosen) => new Intl.DateTimeFormat(locale, chosen),
-    );
+    const [near, far] = [options, { ...options, year: 'numeric' } as const].map((chosen) => {
+      const key = JSON.stringify(chosen);
+      return made.get(key) ?? made.set(key, new Intl.DateTimeFormat(locale, chosen)).get(key);
+    });
     return (at: string | number): string => {
       const date = new Date(at);
       if (Number.isNaN(date.getTime())) return String(at);
       return (date.getFullYear() === new Date().getFullYear() ? near : far)?.format(date) ?? '';
     };
   };
+  const weekdayAndTime = new Intl.DateTimeFormat(locale, { ...clock, weekday: 'short' });
   const numbers = new Intl.NumberFormat(locale, { maximumFractionDigits: 4 });
   const relative = new Intl.RelativeTimeFormat(locale);
 
   return {
     number: (value: number): string => numbers.format(value),
     moment: dates({ ...day, ...clock }),
-    slot: dates({ ...day, ...clock, weekday: 'short' }),
+    /** 0 is Monday, as was the first day of 2024. */
+    weekday: (index: number): string => new Date(2024, 0, 1 + index).toLocaleDateString(locale, { weekday: 'long' }),
+    zone: new Intl.DateTimeFormat().resolvedOptions().timeZone,
     exact: dates({ ...day, ...clock, second: '2-digit' }),
+
+    /** `own` is as a clock in that zone shows it, and `local` as the browser's does, if that differs. */
+    slotIn(at: string, timeZone: string): { own: string; local?: string } {
+      const options = { ...slot, ...(new Date(at).getUTCSeconds() > 0 && { second: '2-digit' as const }) };
+      try {
+        const own = dates({ ...options, timeZone, timeZoneName: 'short' })(at);
+        const alike = dates({ ...options, timeZone })(at) === dates(options)(at);
+        return { own, local: alike ? undefined : weekdayAndTime.format(new Date(at)) };
+      } catch {
+        // The daemon may know a zone that this browser does not.
+        return { own: dates({ ...options, timeZoneName: 'short' })(at) };
+      }
+    },
 
     /** The two largest units. */
     duration(ms: number): string {

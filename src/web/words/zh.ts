@@ -1,9 +1,22 @@
 import { LANGUAGES } from '../../sentences/word.ts';
 import { figure } from './count.ts';
 import type { Words } from './en.ts';
+<<<<<<< HEAD
+=======
+import * as forms from './forms.ts';
+import * as lists from './lists.ts';
+import * as schedules from './schedules.ts';
+import * as shell from './shell.ts';
+import { SENTENCES } from './zh-daemon/index.ts';
+import { join } from './zh-daemon/join.ts';
+>>>>>>> e6eeddd (Do bulk actions, schedules, reloads and sign-in on the page, and mend its forms)
 import { FIELDS, HISTORY_KINDS, stepTitle, typeTitle } from './zh-daemon/names.ts';
 
 export const zh: Words = {
+  ...forms.zh,
+  ...lists.zh,
+  ...schedules.zh,
+  ...shell.zh,
   locale: 'zh',
   sentences: LANGUAGES.zh,
   typeTitle,
@@ -33,7 +46,7 @@ export const zh: Words = {
   },
   token: {
     title: '此守护进程需要令牌',
-    hint: '请输入 STEPLEDGER_TOKEN 的值。令牌只保存在当前标签页。',
+    hint: '请输入你自己的令牌，或 STEPLEDGER_TOKEN 的值。令牌只保存在当前标签页。',
     label: '令牌',
     submit: '解锁',
     wrong: '令牌不正确。',
@@ -218,25 +231,5 @@ export const zh: Words = {
     answerWith: (value) => `回答：${value}`,
     confirm: '确认',
     recorded: (label) => `已记录：${label}`,
-  },
-  schedules: {
-    hint: '按时自动开始的任务。',
-    none: '没有定时计划',
-    noneHint: '定时计划按 cron 表达式给出的时间开始任务。',
-    add: '新建计划',
-    edit: '编辑',
-    save: '保存计划',
-    name: '名称',
-    task: '要开始的任务',
-    upcoming: '即将运行',
-    past: '以往运行',
-    allRuns: '全部运行',
-    noneUpcoming: '没有安排。',
-    nonePast: '还没有运行过。',
-    fromConfig: '来自配置文件',
-    slots: (number, more) => `${more ? '超过 ' : ''}${figure(number)} 次`,
-    taken: (name) => `已有名为 ${name} 的定时计划。`,
-    takenHint: '请换一个名称，或编辑已有的计划。',
-    deleting: '删除后不再开始新任务，以往的运行会保留。',
   },
 };

@@ -1,19 +1,24 @@
 import { useState } from 'preact/hooks';
-import type { SchedulePage, ScheduleView } from '../api/types.ts';
-import { anyTask, usePages } from '../api/use-load.ts';
-import { Heading } from '../parts/heading.tsx';
-import { Icon } from '../parts/icon.tsx';
-import { Await, Empty, Pager, Trouble } from '../parts/loading.tsx';
-import { Pill, TaskPills } from '../parts/status.tsx';
-import { When } from '../parts/time.tsx';
-import { hrefOf } from '../place.ts';
-import { useSession } from '../session.ts';
-import { DeleteSchedule, EditSchedule, settingsOf } from './schedule-dialogs.tsx';
+import { useMay } from '../../api/definitions.tsx';
+import type { SchedulePage, ScheduleView } from '../../api/types.ts';
+import { anyTask, usePages } from '../../api/use-load.ts';
+import { Heading } from '../../parts/heading.tsx';
+import { Icon } from '../../parts/icon.tsx';
+import { Await, Empty, Pager, Trouble } from '../../parts/loading.tsx';
+import { Pill, TaskPills } from '../../parts/status.tsx';
+import { Tags } from '../../parts/tags.tsx';
+import { When } from '../../parts/time.tsx';
+import { hrefOf } from '../../place.ts';
+import { useSession } from '../../session.ts';
+import { type Conflict, ConflictNotice, change, versionOf } from './conflict.tsx';
+import { DeleteSchedule, EditSchedule, RunSchedule } from './dialogs.tsx';
+import { describe } from './patterns.ts';
+import { Slot } from './timing.tsx';
 
 const MOST_PAST = 5;
 
 /** Runs, and the slots that started none, newest first. */
-function Past({ schedule: { runs, gaps, name } }: { schedule: ScheduleView }) {
+function Past({ schedule: { runs, gaps, name, timezone } }: { schedule: ScheduleView }) {
   const { words, formats } = useSession();
   const past = [...runs, ...gaps].sort((a, b) => b.slot.localeCompare(a.slot)).slice(0, MOST_PAST);
   return (
@@ -27,12 +32,12 @@ function Past({ schedule: { runs, gaps, name } }: { schedule: ScheduleView }) {
         {past.map((entry) =>
           'id' in entry ? (
             <li key={entry.id}>
-              <a href={hrefOf(`/tasks/${entry.id}`)}>{formats.slot(entry.slot)}</a>
+              <a href={hrefOf(`/tasks/${entry.id}`)}>{formats.slotIn(entry.slot, timezone).own}</a>
               <TaskPills task={entry} />
             </li>
           ) : (
             <li key={entry.slot}>
-              <span>{formats.slot(entry.slot)}</span>
+              <span>{formats.slotIn(entry.slot, timezone).own}</span>
               <Pill status={entry.outcome} />
               <small class="why">{`${words.schedules.slots(entry.count, entry.more === true)} · ${entry.reason}`}</small>
             </li>
@@ -44,15 +49,22 @@ function Past({ schedule: { runs, gaps, name } }: { schedule: ScheduleView }) {
 }
 
 function Schedule({ schedule }: { schedule: ScheduleView }) {
-  const { client, feed, link, words, formats, setDialog } = useSession();
-  const { name, cron, timezone, task, paused, source, upcoming, waiting, warning } = schedule;
+  const { client, feed, link, words, setDialog, announce } = useSession();
+  const may = useMay();
+  const { name, cron, timezone, timezoneFrom, task, paused, source, upcoming, waiting, warning } = schedule;
   const [error, setError] = useState<unknown>();
+  const [conflict, setConflict] = useState<Conflict>();
   const { labels } = words.action;
 
   function togglePause(): void {
     setError(undefined);
-    const body = { ...settingsOf(schedule), paused: !paused };
-    client.send('PUT', `/schedules/${name}`, { body }).then(() => feed.reset(), setError);
+    const version = versionOf(schedule);
+    change(client, name, version, { ...version.settings, paused: !paused }).then((met) => {
+      setConflict(met);
+      // The card is about to go, and its notice with it.
+      if (met && !met.now) announce(words.conflict.deleted);
+      feed.reset();
+    }, setError);
   }
   const button = (label: string | undefined, onClick: () => void) => (
     <button type="button" disabled={link === 'gone'} onClick={onClick}>
@@ -65,27 +77,32 @@ function Schedule({ schedule }: { schedule: ScheduleView }) {
       <header>
         <div class="what">
           <h2>
-            {name} {paused && <Pill status="paused" />}
+            {name} {paused && <Pill status="paused" />}{' '}
+            {source === 'config' && <span class="tag">{words.schedules.fromConfig}</span>}
           </h2>
+          <p>{describe(cron, words.locale)}</p>
           <p class="meta">
             <code>{cron}</code>
-            <span>{timezone}</span>
-            <span>{task.type}</span>
+            <span>{timezoneFrom === 'daemon' ? words.schedules.daemonsZone(timezone) : timezone}</span>
+            <span>{words.typeTitle(task.type)}</span>
             {task.goal && <span>{task.goal.slice(0, 200)}</span>}
+            <Tags tags={task.tags} />
           </p>
         </div>
-        {source === 'config' ? (
-          <span class="tag">{words.schedules.fromConfig}</span>
-        ) : (
-          <div class="buttons">
-            {button(paused ? labels.resume : labels.pause, togglePause)}
-            {button(words.schedules.edit, () => setDialog(<EditSchedule schedule={schedule} />))}
-            {button(labels.delete, () => setDialog(<DeleteSchedule name={name} />))}
-          </div>
-        )}
+        <div class="buttons">
+          {may('runSchedule') && button(words.schedules.run, () => setDialog(<RunSchedule name={name} />))}
+          {may('putSchedule') && button(paused ? labels.resume : labels.pause, togglePause)}
+          {source === 'api' &&
+            may('putSchedule') &&
+            button(words.schedules.edit, () => setDialog(<EditSchedule schedule={schedule} />))}
+          {source === 'api' &&
+            may('deleteSchedule') &&
+            button(labels.delete, () => setDialog(<DeleteSchedule schedule={schedule} />))}
+        </div>
       </header>
       <div class="stack runs">
         {error !== undefined && <Trouble error={error} sent />}
+        {conflict && <ConflictNotice conflict={conflict} />}
         {warning && <p class="notice warn">{warning}</p>}
         <div class="columns">
           <section aria-label={words.schedules.upcoming}>
@@ -96,7 +113,7 @@ function Schedule({ schedule }: { schedule: ScheduleView }) {
             <ul class="slots">
               {[...waiting.slice(0, MOST_PAST), ...upcoming].map((slot) => (
                 <li key={slot}>
-                  <span>{formats.slot(slot)}</span>
+                  <Slot at={slot} zone={timezone} />
                   {waiting.includes(slot) ? <Pill status="waiting" /> : <When at={slot} />}
                 </li>
               ))}
@@ -111,6 +128,7 @@ function Schedule({ schedule }: { schedule: ScheduleView }) {
 
 export function Schedules() {
   const { client, words, setDialog } = useSession();
+  const may = useMay();
   const { schedules: about } = words;
   // The stream tells of runs, but not of a schedule that someone else has changed.
   const paged = usePages(
@@ -121,9 +139,11 @@ export function Schedules() {
   return (
     <div class="stack roomy">
       <Heading title={words.nav.schedules} hint={about.hint}>
-        <button type="button" onClick={() => setDialog(<EditSchedule />)}>
-          <Icon name="plus" /> {about.add}
-        </button>
+        {may('putSchedule') && (
+          <button type="button" onClick={() => setDialog(<EditSchedule />)}>
+            <Icon name="plus" /> {about.add}
+          </button>
+        )}
       </Heading>
       <Await loaded={paged}>
         {({ schedules }) =>

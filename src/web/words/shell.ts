@@ -1,0 +1,88 @@
+// The words of who is signed in, and of the runners and reloading.
+import { count, figure } from './count.ts';
+
+export const en = {
+  account: {
+    signedIn: (name: string) => `Signed in as ${name}`,
+    roles: { viewer: 'Viewer', approver: 'Approver', worker: 'Worker', admin: 'Admin' },
+    may: {
+      viewer: 'You can read everything, and change nothing.',
+      approver: 'You can read everything, and answer questions.',
+      worker: 'You can read everything, start tasks, and report on outside steps.',
+      admin: 'You can do everything.',
+    },
+    signOut: 'Sign out',
+    cannotStart: 'Your role cannot start tasks',
+  },
+  runners: {
+    title: 'Runners',
+    hint: 'The processes that run your task code, apart from the daemon.',
+    none: 'No runner is up',
+    noneHint: 'One starts when a task needs it, and ends after a minute with nothing to do.',
+    process: (pid: number) => `Process ${pid}`,
+    roles: { shared: 'Shared', own: 'For one isolated task', suspect: 'For one task whose last runner died' },
+    states: { starting: 'Starting', ready: 'Ready', busy: 'Busy', retired: 'On old code', ending: 'Ending' },
+    busy: (duration: string) => `A step has kept its thread for ${duration}, so it gets no new tasks.`,
+    idle: 'Holds no task',
+    daemons: 'Daemons',
+    thisOne: 'This one',
+    started: (when: string) => `started ${when}`,
+    beat: (when: string) => `last beat ${when}`,
+    stores: { folder: 'Stored in a folder', postgres: 'Stored in PostgreSQL' },
+  },
+  reload: {
+    title: 'Task code',
+    button: 'Reload',
+    busy: 'Reloading…',
+    hint: 'Reloading reads the task files and the config again. Steps under way finish on the old code.',
+    never: 'Loaded when the daemon started.',
+    last: (when: string) => `Reloaded ${when}.`,
+    done: (types: number) => `Reloaded: ${count(types, 'task type')}`,
+    failed: 'The last reload failed.',
+    oldCode: 'The code and the config from before go on.',
+    see: 'See why',
+  },
+};
+
+export const zh: typeof en = {
+  account: {
+    signedIn: (name) => `已登录：${name}`,
+    roles: { viewer: '查看者', approver: '审批人', worker: '执行方', admin: '管理员' },
+    may: {
+      viewer: '你可以查看所有内容，但不能修改。',
+      approver: '你可以查看所有内容，并回答问题。',
+      worker: '你可以查看所有内容、新建任务，并汇报外部步骤的进展。',
+      admin: '你可以执行所有操作。',
+    },
+    signOut: '退出登录',
+    cannotStart: '你的角色不能新建任务',
+  },
+  runners: {
+    title: '执行进程',
+    hint: '任务代码在这些进程中运行，与守护进程分开。',
+    none: '当前没有执行进程',
+    noneHint: '有任务需要时会自动启动，空闲一分钟后退出。',
+    process: (pid) => `进程 ${pid}`,
+    roles: { shared: '共用', own: '供一个隔离的任务专用', suspect: '单独运行上次遇到进程崩溃的任务' },
+    states: { starting: '启动中', ready: '就绪', busy: '繁忙', retired: '运行旧代码', ending: '退出中' },
+    busy: (duration) => `有步骤已占用线程 ${duration}，因此不再接收新任务。`,
+    idle: '没有任务',
+    daemons: '守护进程',
+    thisOne: '当前',
+    started: (when) => `启动于${when}`,
+    beat: (when) => `最近心跳：${when}`,
+    stores: { folder: '存储在文件夹中', postgres: '存储在 PostgreSQL 中' },
+  },
+  reload: {
+    title: '任务代码',
+    button: '重新加载',
+    busy: '正在加载…',
+    hint: '重新读取任务文件和配置。正在执行的步骤仍按旧代码完成。',
+    never: '在守护进程启动时加载。',
+    last: (when) => `上次重新加载：${when}。`,
+    done: (types) => `已重新加载 ${figure(types)} 个任务类型`,
+    failed: '上次重新加载失败。',
+    oldCode: '仍在使用之前的代码和配置。',
+    see: '查看原因',
+  },
+};
