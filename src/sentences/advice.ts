@@ -75,19 +75,6 @@ export const ADVICE: { [In in keyof Wording]?: Partial<Wording[In]> } = {
     above: 'It must be above {least}',
     'at-most': 'It must be at most {most}',
     below: 'It must be below {most}',
-<<<<<<< HEAD:src/sentences/advice.ts
-=======
-    type: 'It must be of the kind "{expected}"',
-    value: 'It must be {value}',
-    option: 'It must be one of {options}',
-    input: 'This is not a value that the field takes',
-    short: 'It must have at least {least} characters',
-    long: 'It must have at most {most} characters',
-    length: 'It must have exactly {count} characters',
-    few: 'Give at least {least}',
-    many: 'Give at most {most}',
-    count: 'Give exactly {count}',
->>>>>>> e6eeddd (Do bulk actions, schedules, reloads and sign-in on the page, and mend its forms):src/web/words/en-daemon.ts
     multiple: 'It must be a multiple of {divisor}',
     prefix: 'It must begin with "{text}"',
     suffix: 'It must end with "{text}"',

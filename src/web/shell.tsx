@@ -114,6 +114,7 @@ function Navigation({ section = '' }: { section?: string }) {
       <nav class="tabs">
         {item('', [words.nav.needsYou, ' ', count])}
         {item('tasks', words.nav.tasks)}
+        {item('materials', words.materials.title)}
         {item('schedules', words.nav.schedules)}
         {item('runners', words.runners.title)}
       </nav>

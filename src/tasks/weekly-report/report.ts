@@ -3,6 +3,7 @@ import type { Days } from './days.ts';
 import type { Entry, Language, Section, SortedFile, Source } from './entries/entry.ts';
 import type { Problem, Reason } from './sources/files/unreadable.ts';
 
+export type { Section };
 export type Counts = Record<Section, number>;
 
 export type Item = Pick<

@@ -27,9 +27,6 @@ export function queryOf(query: Query = {}): string {
   return text && `?${text}`;
 }
 
-export const filePath = (id: string, path: string): string =>
-  `/tasks/${id}/files/${path.split('/').map(encodeURIComponent).join('/')}`;
-
 export class Client {
   /** Replies come back with their sentences in this language. */
   words: Words = en;

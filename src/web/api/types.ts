@@ -2,6 +2,7 @@
 import type { TaskView } from '../../http/types.ts';
 
 export type * from '../../http/types.ts';
+export type { Report, Section } from '../../tasks/weekly-report/report.ts';
 
 export type Json = TaskView['input'];
 export type JsonObject = { [key: string]: Json };

@@ -11,6 +11,8 @@ interface Props {
   danger?: boolean;
   onSubmit(): Promise<void>;
   onClose?: () => void;
+  /** Another name for the button that closes it. */
+  close?: string;
   /** Throws away the draft. Give it while there is one. */
   onDiscard?: () => void;
   /** It is given the mistakes, for its fields to show. */
@@ -40,7 +42,7 @@ function Summary({ errors, marked }: { errors: Mistake[]; marked: Marked }) {
 const reveal = (element: Element): void => element.closest('details')?.setAttribute('open', '');
 
 /** Sends once at a time, and keeps what was typed when the daemon refuses it or is gone. */
-export function Form({ submit, danger, onSubmit, onClose, onDiscard, children }: Props) {
+export function Form({ submit, danger, onSubmit, onClose, close, onDiscard, children }: Props) {
   const { words } = useSession();
   const form = useRef<HTMLFormElement>(null);
   const [{ busy, error, errors }, setState] = useState<{ busy?: boolean; error?: unknown; errors?: Mistake[] }>({});
@@ -108,7 +110,7 @@ export function Form({ submit, danger, onSubmit, onClose, onDiscard, children }:
           )}
           {onClose && (
             <button type="button" onClick={onClose}>
-              {words.close}
+              {close ?? words.close}
             </button>
           )}
           <button type="submit" class={danger ? 'primary danger' : 'primary'} aria-disabled={busy}>

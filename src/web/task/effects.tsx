@@ -9,7 +9,7 @@ import { useSession } from '../session.ts';
 const ENOUGH = 50;
 
 export function EffectLine({ effect, step }: { effect: StepView['effects'][number]; step?: string }) {
-  const { words } = useSession();
+  const { words, formats } = useSession();
   return (
     <div class="effect stack tight">
       <p class="buttons">
@@ -21,7 +21,9 @@ export function EffectLine({ effect, step }: { effect: StepView['effects'][numbe
         <span>
           {words.effects.key} <code>{effect.key}</code>
         </span>
+        {effect.at && <time dateTime={effect.at}>{`${words.trouble.begun} ${formats.exact(effect.at)}`}</time>}
       </p>
+      {effect.shown !== undefined && <Value value={effect.shown} />}
       {effect.result !== undefined && effect.result !== null && <Value value={effect.result} />}
     </div>
   );
@@ -44,7 +46,7 @@ async function stepsWithEffects(
   return { steps, cursor };
 }
 
-export function Effects({ task: { id } }: { task: TaskView }) {
+export function Effects({ task: { id, type } }: { task: TaskView }) {
   const { client, words } = useSession();
   const paged = usePages(id, (cursor, signal) => stepsWithEffects(client, id, cursor, signal), theTask(id));
   return (
@@ -58,7 +60,7 @@ export function Effects({ task: { id } }: { task: TaskView }) {
               {steps.flatMap(({ step, effects }) =>
                 effects.map((effect) => (
                   <li key={JSON.stringify([step, effect.name])} class="padded">
-                    <EffectLine effect={effect} step={step} />
+                    <EffectLine effect={effect} step={words.stepTitle(type, step)} />
                   </li>
                 )),
               )}

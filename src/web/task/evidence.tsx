@@ -1,3 +1,4 @@
+import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Audit, Evidence } from '../api/types.ts';
 import { useLoad } from '../api/use-load.ts';
@@ -60,12 +61,13 @@ function Verdict({ id }: { id: string }) {
 }
 
 /** Only on request, since it may hash every file of the task. */
-export function EvidenceCheck({ id }: { id: string }) {
+export function EvidenceCheck({ id, children }: { id: string; children: ComponentChildren }) {
   const { words } = useSession();
   const [checks, setChecks] = useState(0);
   return (
     <>
       <div class="buttons end">
+        <p class="hint apart">{children}</p>
         <span class="hint">{words.steps.auditHint}</span>
         <button type="button" onClick={() => setChecks(checks + 1)}>
           {words.steps.audit}

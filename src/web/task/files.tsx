@@ -1,66 +1,71 @@
-import { useState } from 'preact/hooks';
+import { useMay } from '../api/definitions.tsx';
 import type { FileEntry, FilePage, TaskView } from '../api/types.ts';
-import { type Paged, theTask, usePages } from '../api/use-load.ts';
+import { theTask, useLoad } from '../api/use-load.ts';
+import { Preview } from '../files/preview.tsx';
 import { Await, Empty, Pager } from '../parts/loading.tsx';
+import { refine, usePlace } from '../place.ts';
 import { useSession } from '../session.ts';
-import { isHtml, Preview } from './preview.tsx';
+import { isHidden, reportAmong } from './delivered.tsx';
+import { TaskFile, useEdited, useFiles } from './task-file.tsx';
 
-/** Files of one step are written within this many milliseconds of each other. */
-const WRITTEN_TOGETHER = 5000;
-
-const isHidden = ({ path }: FileEntry): boolean => /(^|\/)\./.test(path);
-
-function reportAmong(files: FileEntry[]): FileEntry | undefined {
-  const named = files.filter(({ path }) => /^(report|index)\.(html?|md|txt)$/i.test(path));
-  // Once a person has edited report.md, that is what an approval covers, and the HTML beside it is out of date.
-  const timeOf = (file: FileEntry): number => Date.parse(file.modifiedAt) + (isHtml(file) ? WRITTEN_TOGETHER : 0);
-  return named.toSorted((a, b) => timeOf(b) - timeOf(a))[0] ?? files.find((file) => isHtml(file) && !isHidden(file));
-}
-
-/** A person may edit a file at any time, and the stream doesn't tell of that. */
-function useFiles(id: string): Paged<FilePage> {
+/** Newest first. */
+function useKept(id: string): FileEntry[] {
   const { client } = useSession();
-  return usePages(id, (cursor, signal) => client.get<FilePage>(`/tasks/${id}/files`, { cursor, limit: 500 }, signal), {
-    ...theTask(id),
-    every: 5000,
-  });
+  const allowed = useMay()('listKept');
+  const load = async (signal: AbortSignal): Promise<FileEntry[]> =>
+    allowed ? (await client.get<FilePage>(`/tasks/${id}/kept`, {}, signal)).files : [];
+  const { data = [] } = useLoad(`${id} ${allowed}`, load, theTask(id));
+  return data.toSorted((a, b) => b.modifiedAt.localeCompare(a.modifiedAt));
 }
 
-/** The task's report, if it has delivered one. */
-export function Report({ task: { id } }: { task: TaskView }) {
-  const report = reportAmong(useFiles(id).data?.files ?? []);
-  return report ? <Preview key={report.path} id={id} file={report} /> : null;
-}
-
-export function Files({ task: { id } }: { task: TaskView }) {
+export function Files({ task }: { task: TaskView }) {
+  const { id } = task;
   const { words, formats } = useSession();
+  const { query } = usePlace();
   const paged = useFiles(id);
-  const [picked, setPicked] = useState<string>();
+  const kept = useKept(id);
+  const files = paged.data?.files.toSorted((a, b) => Number(isHidden(a)) - Number(isHidden(b))) ?? [];
+  const own = files.find(({ path }) => path === query.get('file')) ?? reportAmong(files) ?? files[0];
+  const copy = kept.find(({ path }) => path === query.get('kept')) ?? (own ? undefined : kept[0]);
+  const edited = useEdited(task, own);
+
+  const entry = (kind: 'file' | 'kept', file: FileEntry) => (
+    <li key={file.path}>
+      <button
+        type="button"
+        aria-current={file === (copy ?? own)}
+        onClick={() => refine(`/tasks/${id}/files`, { [kind]: file.path })}
+      >
+        <code>{kind === 'file' ? file.path : file.path.replace(/^\w+-/, '')}</code>
+        <small class="size">{kind === 'file' ? formats.bytes(file.size) : formats.moment(file.modifiedAt)}</small>
+      </button>
+    </li>
+  );
+
+  if (!own && !copy) {
+    return (
+      <Await loaded={paged}>
+        {() => <Empty icon="file" title={words.files.none} hint={words.files.noneHint(id)} />}
+      </Await>
+    );
+  }
   return (
-    <Await loaded={paged}>
-      {(page) => {
-        const files = page.files.toSorted((a, b) => Number(isHidden(a)) - Number(isHidden(b)));
-        const shown = files.find(({ path }) => path === picked) ?? reportAmong(files) ?? files[0];
-        if (!shown) return <Empty icon="file" title={words.files.none} hint={words.files.noneHint(id)} />;
-        return (
-          <div class="files">
-            <div class="stack tight">
-              <ul class="card">
-                {files.map((file) => (
-                  <li key={file.path}>
-                    <button type="button" aria-current={file === shown} onClick={() => setPicked(file.path)}>
-                      <code>{file.path}</code>
-                      <small class="size">{formats.bytes(file.size)}</small>
-                    </button>
-                  </li>
-                ))}
-              </ul>
-              <Pager paged={paged} />
-            </div>
-            <Preview key={shown.path} id={id} file={shown} />
-          </div>
-        );
-      }}
-    </Await>
+    <div class="files">
+      <div class="stack tight">
+        {own && <ul class="card">{files.map((file) => entry('file', file))}</ul>}
+        <Pager paged={paged} />
+        {kept.length > 0 && (
+          <section class="stack tight" aria-label={words.editing.kept}>
+            <p class="hint">{words.editing.kept}</p>
+            <ul class="card">{kept.map((file) => entry('kept', file))}</ul>
+          </section>
+        )}
+      </div>
+      {copy ? (
+        <Preview key={copy.path} folder={`/tasks/${id}/kept`} file={copy} />
+      ) : (
+        own && <TaskFile task={task} file={own} edited={edited} />
+      )}
+    </div>
   );
 }

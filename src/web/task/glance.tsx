@@ -24,11 +24,12 @@ function Line(props: { icon: IconName; tone: string; step: string; children?: Co
 export function Glance({ task }: { task: TaskView }) {
   const { words, formats } = useSession();
   const { done, pending, blocked, counts, error } = task;
-  const steps = hrefOf(`/tasks/${task.id}/steps`);
+  const failed = task.failures?.map(({ step }) => step) ?? (error ? [error.step] : []);
+  const titleOf = (step: string): string => words.stepTitle(task.type, step);
   const total = (count: number) => <span class="count">{formats.number(count)}</span>;
-  const rest = (count: number, phrase: (count: number) => string) =>
+  const rest = (count: number, phrase: (count: number) => string, status?: string) =>
     count > SHOWN && (
-      <a class="rest" href={steps}>
+      <a class="rest" href={hrefOf(`/tasks/${task.id}/steps`, { status })}>
         {phrase(count - SHOWN)}
       </a>
     );
@@ -37,7 +38,12 @@ export function Glance({ task }: { task: TaskView }) {
     const wait = task.waiting.find((entry) => entry.step === step);
     const running = task.running.includes(step);
     return (
-      <Line key={step} step={step} icon={running ? 'play' : wait ? 'clock' : 'dot'} tone={running ? 'busy' : 'idle'}>
+      <Line
+        key={step}
+        step={titleOf(step)}
+        icon={running ? 'play' : wait ? 'clock' : 'dot'}
+        tone={running ? 'busy' : 'idle'}
+      >
         {running && (task.progress ?? words.status.running)}
         {running && wait && ' · '}
         {wait?.until && <When at={wait.until} phrase={(when) => `${when} · `} />}
@@ -57,7 +63,7 @@ export function Glance({ task }: { task: TaskView }) {
             .map(({ step, summary, how, stale, undone }) => (
               <Line
                 key={step}
-                step={step}
+                step={titleOf(step)}
                 icon={stale || how === 'tolerated' ? 'alert' : 'check'}
                 tone={stale || how === 'tolerated' ? 'warn' : how === 'skipped' || undone ? 'idle' : 'good'}
               >
@@ -73,21 +79,21 @@ export function Glance({ task }: { task: TaskView }) {
         <ul>{pending.slice(0, SHOWN).map(next)}</ul>
         {rest(counts.pending, words.more)}
       </Card>
-      <Card title={words.task.blocked} aside={total(blocked.length + (error ? 1 : 0))}>
+      <Card title={words.task.blocked} aside={total(blocked.length + failed.length)}>
         {blocked.length === 0 && !error && <p class="hint">{words.task.noneBlocked}</p>}
         <ul>
-          {error && (
-            <Line step={error.step} icon="cross" tone="bad">
+          {failed.slice(0, SHOWN).map((step) => (
+            <Line key={step} step={titleOf(step)} icon="cross" tone="bad">
               {words.status.failed}
             </Line>
-          )}
+          ))}
           {blocked.slice(0, SHOWN).map(({ id, step, who }) => (
-            <Line key={id} step={step || task.id} icon="alert" tone="warn">
+            <Line key={id} step={titleOf(step) || task.id} icon="alert" tone="warn">
               {words.needsYou.who(who)}
             </Line>
           ))}
         </ul>
-        {rest(blocked.length, words.more)}
+        {rest(failed.length, words.more, 'failed')} {rest(blocked.length, words.more, 'blocked')}
       </Card>
     </div>
   );

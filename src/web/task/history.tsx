@@ -1,6 +1,7 @@
 import { useState } from 'preact/hooks';
 import type { HistoryPage, TaskView } from '../api/types.ts';
 import { theTask, usePages } from '../api/use-load.ts';
+import { LogButton } from '../logs/button.tsx';
 import { Await, Pager } from '../parts/loading.tsx';
 import type { Tone } from '../parts/status.tsx';
 import { LongText } from '../parts/text.tsx';
@@ -19,7 +20,7 @@ const TONES: Record<string, Tone> = {
   stale: 'warn',
 };
 
-export function History({ task: { id } }: { task: TaskView }) {
+export function History({ task: { id, type } }: { task: TaskView }) {
   const { client, words, formats } = useSession();
   const [reverse, setReverse] = useState(true);
   const paged = usePages(
@@ -48,8 +49,9 @@ export function History({ task: { id } }: { task: TaskView }) {
                 </time>
                 <span class={`tag ${lookUp(TONES, kind) ?? ''}`}>{lookUp(words.history.kinds, kind) ?? kind}</span>
                 <div>
-                  {step && <code>{step}</code>}
+                  {step && <code>{words.stepTitle(type, step)}</code>}
                   <LongText text={text} lines={3} />
+                  {kind === 'failed' && step && <LogButton failed {...{ id, step, at }} />}
                 </div>
               </li>
             ))}

@@ -1,10 +1,14 @@
 // Why a task is not moving, with the way on beside each reason.
-import type { ComponentChildren } from 'preact';
-import { ActionButtons } from '../actions/buttons.tsx';
-import type { Block, OfferedAction, TaskRow, TaskView } from '../api/types.ts';
-import { Command, LongText } from '../parts/text.tsx';
+import { useState } from 'preact/hooks';
+import type { Block, TaskRow, TaskView } from '../api/types.ts';
+import { LogButton } from '../logs/button.tsx';
+import { LongText } from '../parts/text.tsx';
 import { Since, useNow, When } from '../parts/time.tsx';
 import { useSession } from '../session.ts';
+import { EffectFacts, Votes } from './block-facts.tsx';
+import { Failures } from './failures.tsx';
+import { Need } from './need.tsx';
+import { Question } from './question.tsx';
 
 interface Props {
   row: TaskRow;
@@ -13,47 +17,16 @@ interface Props {
   mostBlocks?: number;
 }
 
-interface NeedProps {
-  task?: TaskView;
-  offers: OfferedAction[];
-  tone: string;
-  title: string;
-  step?: string | null;
-  facts?: ComponentChildren;
-  children: ComponentChildren;
-}
-
 const UNSTICKING = ['retry', 'complete', 'skip', 'cancel'];
+const WITH_LOG: Block['reason'][] = ['effect-unknown', 'crash-loop', 'no-progress'];
+/** As many as the daemon lists. */
+const MOST_FAILURES = 100;
+const MORE_BLOCKS = 20;
 
 export const hasNeeds = ({ blocked, error, health, phase }: TaskRow): boolean =>
   phase !== 'cancelled' && (blocked.length > 0 || error !== undefined || health === 'stalled');
 
-function Need({ task, offers, tone, title, step, facts, children }: NeedProps) {
-  const { words } = useSession();
-  return (
-    <div class="need">
-      <div class="stack tight">
-        <p class="meta">
-          <b class={tone}>{title}</b>
-          {step && <code>{step}</code>}
-          {facts}
-        </p>
-        {children}
-        {offers.length > 0 && (
-          <details class="options">
-            <summary>{words.needsYou.terminal}</summary>
-            {offers.map(({ command }) => (
-              <Command key={command} command={command} />
-            ))}
-          </details>
-        )}
-      </div>
-      <div class="buttons">{task && <ActionButtons task={task} offers={offers} lead />}</div>
-    </div>
-  );
-}
-
-function Blocked({ block, task }: { block: Block; task?: TaskView }) {
+function Blocked({ id, block, task }: { id: string; block: Block; task?: TaskView }) {
   const { needsYou, reason } = useSession().words;
   const late = Date.parse(block.until) <= useNow();
   const facts = (
@@ -62,34 +35,77 @@ function Blocked({ block, task }: { block: Block; task?: TaskView }) {
       <span class={late ? 'bad' : undefined}>
         <When at={block.until} phrase={late ? needsYou.wasDue : needsYou.due} />
       </span>
+      {WITH_LOG.includes(block.reason) && block.step && <LogButton id={id} step={block.step} />}
     </>
   );
-  const offers = task?.actions.filter((offer) => offer.block === block.id) ?? [];
+  const offers = task?.actions.filter((offer) => offer.block === block.id);
   return (
     <Need {...{ task, offers, facts }} tone="warn" title={reason[block.reason]} step={block.step}>
-      <LongText text={block.what} lines={block.what.length > 600 ? 2 : 6} />
+      <Question id={id} block={block} />
+      <Votes block={block} />
+      <EffectFacts id={id} block={block} />
     </Need>
   );
 }
 
-export function Needs({ row, task, mostBlocks = 100 }: Props) {
+export function Needs({ row, task, mostBlocks = 5 }: Props) {
   const { words } = useSession();
+  const { trouble } = words;
+  const { id, error } = row;
+  const [most, setMost] = useState(mostBlocks);
   const offers = task?.actions.filter(({ action, block }) => !block && UNSTICKING.includes(action)) ?? [];
+  const { failures = [] } = task ?? {};
+  const several = task && failures.length > 0;
+  const hanging = task?.running[0] ?? row.next;
   return (
     <>
-      {row.blocked.slice(0, mostBlocks).map((block) => (
-        <Blocked key={block.id} block={block} task={task} />
+      {row.blocked.slice(0, most).map((block) => (
+        <Blocked key={block.id} {...{ id, task }} block={task?.blocked.find((own) => own.id === block.id) ?? block} />
       ))}
-      {row.blocked.length > mostBlocks && <p class="need meta">{words.more(row.blocked.length - mostBlocks)}</p>}
-      {row.error && (
-        <Need {...{ task, offers }} tone="bad" title={words.status.failed} step={row.error.step}>
-          <LongText text={row.error.message} />
+      {row.blocked.length > most && (
+        <p class="need">
+          <button type="button" class="link" onClick={() => setMost(most + MORE_BLOCKS)}>
+            {words.more(row.blocked.length - most)}
+          </button>
+        </p>
+      )}
+      {error && !failures.some(({ step }) => step === error.step) && (
+        <Need
+          {...{ task, offers: several ? [] : offers }}
+          tone="bad"
+          title={words.status.failed}
+          step={error.step}
+          facts={<LogButton failed id={id} step={error.step} />}
+        >
+          <LongText text={error.message} />
+        </Need>
+      )}
+      {several && (
+        <Need
+          task={task}
+          offers={offers.filter(({ body }) => body.step === undefined)}
+          first={offers[0]?.action === 'retry' ? trouble.retryAll : undefined}
+          tone="bad"
+          title={failures.length < MOST_FAILURES ? trouble.failures(failures.length) : trouble.manyFailures}
+        >
+          <Failures
+            {...{ task, failures }}
+            partial={failures.length >= MOST_FAILURES}
+            actions={['retry', 'complete', 'skip']}
+          />
         </Need>
       )}
       {row.health === 'stalled' && (
-        <Need {...{ task, offers }} tone="warn" title={words.status.stalled} step={task?.running[0] ?? row.next}>
+        <Need
+          {...{ task, offers }}
+          tone="warn"
+          title={words.status.stalled}
+          step={hanging}
+          facts={hanging && <LogButton id={id} step={hanging} />}
+        >
           <p class="text">
-            <Since at={row.updatedAt} phrase={words.needsYou.silent} /> {row.progress}
+            {row.phase === 'paused' ? trouble.hangs : <Since at={row.updatedAt} phrase={words.needsYou.silent} />}{' '}
+            {row.progress}
           </p>
         </Need>
       )}

@@ -1,29 +1,32 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import { ActionButtons } from '../actions/buttons.tsx';
-import type { OfferedAction, StepPage, StepView, TaskView } from '../api/types.ts';
+import { offersFor } from '../actions/choices.ts';
+import { ForkDialog, useMayFork } from '../actions/fork.tsx';
+import type { StepPage, StepView, TaskView } from '../api/types.ts';
 import { theTask, usePages } from '../api/use-load.ts';
+import { LogButton } from '../logs/button.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Await, Empty, Pager } from '../parts/loading.tsx';
 import { Pill } from '../parts/status.tsx';
 import { LongText, Value } from '../parts/text.tsx';
+import { usePlace } from '../place.ts';
 import { useSession } from '../session.ts';
 import { EffectLine } from './effects.tsx';
 import { EvidenceCheck, EvidenceList } from './evidence.tsx';
+import { StepFilters, stepFilterIn } from './step-filters.tsx';
 
-/** The daemon offers these for one step as an example. They take any other, and it refuses what doesn't fit. */
-function offersFor(task: TaskView, { step, status }: StepView): OfferedAction[] {
-  const names = status === 'done' || status === 'skipped' ? ['redo'] : ['complete', 'skip'];
-  return names.flatMap((name) => {
-    const offer = task.actions.find(({ action }) => action === name);
-    if (!offer) return [];
-    return offer.body.step === step ? offer : { ...offer, body: { step }, block: undefined, command: '' };
-  });
-}
+const ACTIONS: Partial<Record<StepView['status'], string[]>> = {
+  done: ['redo'],
+  skipped: ['redo'],
+  failed: ['retry', 'complete', 'skip'],
+};
 
 function Detail({ task, view }: { task: TaskView; view: StepView }) {
-  const { words, formats } = useSession();
+  const { words, formats, setDialog } = useSession();
   const { steps } = words;
+  const { step, status } = view;
+  const mayFork = useMayFork(task) && !step.startsWith('undo:');
   const facts: [string, ComponentChildren][] = [
     [steps.error, view.error && <LongText text={view.error} />],
     [steps.redone, view.redone && <LongText text={view.redone} />],
@@ -51,7 +54,13 @@ function Detail({ task, view }: { task: TaskView; view: StepView }) {
           ))}
       </dl>
       <div class="buttons">
-        <ActionButtons task={task} offers={offersFor(task, view)} />
+        <ActionButtons task={task} offers={offersFor(task, step, ACTIONS[status] ?? ['complete', 'skip'])} />
+        {mayFork && (
+          <button type="button" onClick={() => setDialog(<ForkDialog task={task} step={step} />)}>
+            {words.fork.here}
+          </button>
+        )}
+        {view.attempts > 0 && <LogButton id={task.id} step={step} failed={view.error !== undefined} />}
       </div>
     </div>
   );
@@ -61,16 +70,23 @@ function Step({ task, view }: { task: TaskView; view: StepView }) {
   const { words, formats } = useSession();
   const [open, setOpen] = useState(false);
   const { step, status, summary, error, attempts, redone, stale, startedAt, at } = view;
+  // With its name, since that is what a search goes by.
+  const title = words.stepTitle(task.type, step);
   return (
-    <li>
+    <li class="step">
       <button type="button" class="step-row" aria-expanded={open} onClick={() => setOpen(!open)}>
         <Icon name="down" tone="idle" />
         <span class="what">
           <code>{step}</code>
-          <small class="one-line">{summary ?? error}</small>
+          {title !== step && <span>{title}</span>}
+          <small class="one-line">{error && status !== 'done' ? error : summary}</small>
         </span>
         <span class="pills">
           {attempts > 1 && <span class="tag">{words.steps.attempts(attempts)}</span>}
+          {view.tolerated && <span class="tag warn">{words.task.tolerated}</span>}
+          {task.done.some((entry) => entry.undone && entry.step === step) && (
+            <span class="tag">{words.task.undone}</span>
+          )}
           {redone && (
             <span class="tag" title={redone}>
               {words.steps.wasRedone}
@@ -85,6 +101,7 @@ function Step({ task, view }: { task: TaskView; view: StepView }) {
         <small class="took">{startedAt && at && formats.duration(Date.parse(at) - Date.parse(startedAt))}</small>
         <Pill status={status} />
       </button>
+      {error && !open && <LogButton failed id={task.id} step={step} />}
       {open && <Detail task={task} view={view} />}
     </li>
   );
@@ -93,18 +110,23 @@ function Step({ task, view }: { task: TaskView; view: StepView }) {
 export function Steps({ task }: { task: TaskView }) {
   const { client, words } = useSession();
   const { id } = task;
+  const filter = stepFilterIn(usePlace().query);
+  const filtered = Boolean(filter.search || filter.status);
   const paged = usePages(
-    id,
-    (cursor, signal) => client.get<StepPage>(`/tasks/${id}/steps`, { cursor, limit: 100 }, signal),
+    JSON.stringify(['steps', id, filter]),
+    (cursor, signal) => client.get<StepPage>(`/tasks/${id}/steps`, { ...filter, cursor, limit: 100 }, signal),
     theTask(id),
   );
   return (
     <div class="stack">
-      <EvidenceCheck id={id} />
+      <StepFilters id={id} filter={filter} />
+      <EvidenceCheck id={id}>
+        <span role="status">{paged.data && words.finding.total(paged.data.total)}</span>
+      </EvidenceCheck>
       <Await loaded={paged}>
         {({ steps }) =>
           steps.length === 0 ? (
-            <Empty icon="steps" title={words.steps.none} />
+            <Empty icon="steps" title={filtered ? words.finding.noMatch : words.steps.none} />
           ) : (
             <ol class="card rows">
               {steps.map((view) => (

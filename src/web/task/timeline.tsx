@@ -84,7 +84,10 @@ function Chart({ task, page, most, onMore }: { task: TaskView; page: HistoryPage
   const partial = all.length > most || page.cursor !== null;
 
   return (
-    <div class="timeline" style={{ '--longest': Math.max(8, ...rows.map(({ step }) => widthOf(step))) }}>
+    <div
+      class="timeline"
+      style={{ '--longest': Math.max(8, ...rows.map(({ step }) => widthOf(words.stepTitle(task.type, step)))) }}
+    >
       {partial && (
         <p class="hint">
           {words.timeline.partial}{' '}
@@ -113,7 +116,7 @@ function Chart({ task, page, most, onMore }: { task: TaskView; page: HistoryPage
         </div>
         <ol>
           {rows.map((lane) => (
-            <LaneRow key={lane.step} lane={lane} axis={axis} />
+            <LaneRow key={lane.step} lane={{ ...lane, step: words.stepTitle(task.type, lane.step) }} axis={axis} />
           ))}
         </ol>
       </div>

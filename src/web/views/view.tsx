@@ -9,6 +9,7 @@ import { Task } from './task.tsx';
 import { Tasks } from './tasks.tsx';
 
 const Schedules = lazy(() => import('./schedules/view.tsx').then((module) => module.Schedules));
+const Materials = lazy(() => import('../materials/view.tsx').then((module) => module.MaterialsView));
 const Runners = lazy(() => import('./runners.tsx').then((module) => module.Runners));
 
 /** An id goes into requests as it is, so an address must not be able to make it a path. */
@@ -23,6 +24,7 @@ export function View({ place: { parts, query } }: { place: Place }) {
   if (section === undefined) return <NeedsYou />;
   if (section === 'new') return <NewTask query={query} />;
   if (section === 'schedules') return <Schedules />;
+  if (section === 'materials') return <Materials query={query} />;
   if (section === 'runners') return <Runners />;
   if (section === 'tasks' && id === undefined) return <Tasks query={query} />;
   if (section === 'tasks' && id && ID.test(id)) return <Task id={id} tab={tab} />;

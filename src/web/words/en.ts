@@ -3,14 +3,14 @@
 import { LANGUAGES, type Language } from '../../sentences/word.ts';
 import type { Block, Health, Phase, StepView } from '../api/types.ts';
 import { count } from './count.ts';
-<<<<<<< HEAD
-=======
-import { ADVICE } from './en-daemon.ts';
 import * as forms from './forms.ts';
 import * as lists from './lists.ts';
+import * as logs from './logs.ts';
+import * as materials from './materials.ts';
+import * as oneTask from './one-task.ts';
+import * as report from './report.ts';
 import * as schedules from './schedules.ts';
 import * as shell from './shell.ts';
->>>>>>> e6eeddd (Do bulk actions, schedules, reloads and sign-in on the page, and mend its forms)
 
 type Status = Phase | Exclude<Health, 'ok'> | StepView['status'] | StepView['effects'][number]['status'] | 'missed';
 /** Open tables: what is missing from one is shown as the daemon words it. */
@@ -25,6 +25,10 @@ export const en = {
   ...lists.en,
   ...schedules.en,
   ...shell.en,
+  ...oneTask.en,
+  logs: logs.en,
+  materials: materials.en,
+  report: report.en,
   locale: 'en',
   sentences: LANGUAGES.en as Language,
   typeTitle: (type: string) => type,
@@ -127,7 +131,16 @@ export const en = {
     next: (step: string) => `Next: ${step}`,
   },
   task: {
-    tabs: { overview: 'Overview', steps: 'Steps', effects: 'Effects', history: 'History', files: 'Files' },
+    tabs: {
+      overview: 'Overview',
+      report: 'Report',
+      materials: 'Materials',
+      steps: 'Steps',
+      logs: 'Log',
+      effects: 'Effects',
+      history: 'History',
+      files: 'Files',
+    },
     progress: (done: number, all: number) => `${done.toLocaleString('en')} of ${count(all, 'step')} done`,
     started: 'Started',
     updated: 'Updated',
@@ -258,7 +271,6 @@ export const en = {
       'evidence complete': 'Accept as it is',
       'damaged delete': 'Set its files aside',
     } as Table,
-    leaveAsIs: 'undo no more',
     otherAnswer: 'Another answer',
     answerWith: (value: string) => `Answer: ${value}`,
     confirm: 'Confirm',

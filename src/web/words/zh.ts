@@ -1,15 +1,14 @@
 import { LANGUAGES } from '../../sentences/word.ts';
 import { figure } from './count.ts';
 import type { Words } from './en.ts';
-<<<<<<< HEAD
-=======
 import * as forms from './forms.ts';
 import * as lists from './lists.ts';
+import * as logs from './logs.ts';
+import * as materials from './materials.ts';
+import * as oneTask from './one-task.ts';
+import * as report from './report.ts';
 import * as schedules from './schedules.ts';
 import * as shell from './shell.ts';
-import { SENTENCES } from './zh-daemon/index.ts';
-import { join } from './zh-daemon/join.ts';
->>>>>>> e6eeddd (Do bulk actions, schedules, reloads and sign-in on the page, and mend its forms)
 import { FIELDS, HISTORY_KINDS, stepTitle, typeTitle } from './zh-daemon/names.ts';
 
 export const zh: Words = {
@@ -17,6 +16,10 @@ export const zh: Words = {
   ...lists.zh,
   ...schedules.zh,
   ...shell.zh,
+  ...oneTask.zh,
+  logs: logs.zh,
+  materials: materials.zh,
+  report: report.zh,
   locale: 'zh',
   sentences: LANGUAGES.zh,
   typeTitle,
@@ -113,7 +116,16 @@ export const zh: Words = {
     next: (step) => `下一步：${step}`,
   },
   task: {
-    tabs: { overview: '概览', steps: '步骤', effects: '外部操作', history: '历史', files: '文件' },
+    tabs: {
+      overview: '概览',
+      report: '周报',
+      materials: '材料',
+      steps: '步骤',
+      logs: '日志',
+      effects: '外部操作',
+      history: '历史',
+      files: '文件',
+    },
     progress: (done, all) => `已完成 ${figure(done)} / ${figure(all)} 步`,
     started: '开始于',
     updated: '更新于',
@@ -226,7 +238,6 @@ export const zh: Words = {
       'evidence complete': '接受现状',
       'damaged delete': '移走其文件',
     },
-    leaveAsIs: '不再撤销',
     otherAnswer: '其他回答',
     answerWith: (value) => `回答：${value}`,
     confirm: '确认',

@@ -1,0 +1,92 @@
+import { useState } from 'preact/hooks';
+import type { Report } from '../api/types.ts';
+import { useSession } from '../session.ts';
+import { type Desk, Item, SECTIONS } from './item.tsx';
+import type { Line } from './use-report.ts';
+
+const AT_FIRST = 25;
+const AT_A_TIME = 100;
+
+function Some({ lines, desk }: { lines: Line[]; desk: Desk }) {
+  const { report } = useSession().words;
+  const [most, setMost] = useState(AT_FIRST);
+  return (
+    <>
+      <ul>
+        {lines.slice(0, most).map((line, index) => (
+          <Item key={line.id ?? index} line={line} desk={desk} />
+        ))}
+      </ul>
+      {lines.length > most && (
+        <button type="button" class="link more" onClick={() => setMost(most + AT_A_TIME)}>
+          {report.showMore(lines.length - most)}
+        </button>
+      )}
+    </>
+  );
+}
+
+export function Checks({ report: { check = [] }, desk }: { report: Report; desk: Desk }) {
+  const { words, formats } = useSession();
+  const { report } = words;
+  return (
+    <section class={`card items ${check.length > 0 ? 'needs' : ''}`} aria-label={report.check} tabIndex={-1}>
+      <header class="stack tight">
+        <div class="card-title">
+          <h2>{report.check}</h2>
+          <span class={check.length > 0 ? 'count warn' : 'count'}>{formats.number(check.length)}</span>
+        </div>
+        <p class="hint">{check.length > 0 ? report.checkHint : report.noChecks}</p>
+      </header>
+      <Some lines={check} desk={desk} />
+    </section>
+  );
+}
+
+export function Items({ report: { items, empty }, desk }: { report: Report; desk: Desk }) {
+  const { words, formats } = useSession();
+  const { report } = words;
+  const [search, setSearch] = useState('');
+  const terms = search.toLowerCase().split(/\s+/);
+  const found = items
+    .filter(({ text, owner, project, key, source }) => {
+      const all = [text, owner, project, key, source.file].join('\n').toLowerCase();
+      return terms.every((term) => all.includes(term));
+    })
+    .sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0));
+  return (
+    <section class="card items" aria-label={report.items} tabIndex={-1}>
+      <header class="stack tight">
+        <div class="card-title">
+          <h2>{report.items}</h2>
+          <span class="count">{formats.number(items.length)}</span>
+        </div>
+        {items.length > 0 && (
+          <input
+            type="search"
+            aria-label={report.search}
+            placeholder={report.search}
+            value={search}
+            onInput={({ currentTarget }) => setSearch(currentTarget.value)}
+          />
+        )}
+        {found.length === 0 && (
+          <p class="hint">{items.length > 0 ? report.noMatch : (empty?.note ?? report.noItems)}</p>
+        )}
+      </header>
+      {SECTIONS.map((name) => {
+        const lines = found.filter(({ section }) => section === name);
+        return (
+          lines.length > 0 && (
+            <section key={name} aria-label={report.sections[name]}>
+              <h3>
+                {report.sections[name]} <small>{formats.number(lines.length)}</small>
+              </h3>
+              <Some lines={lines} desk={desk} />
+            </section>
+          )
+        );
+      })}
+    </section>
+  );
+}

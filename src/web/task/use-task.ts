@@ -1,0 +1,9 @@
+import type { TaskView } from '../api/types.ts';
+import { type Loaded, theTask, useLoad } from '../api/use-load.ts';
+import { useSession } from '../session.ts';
+
+/** The task, kept up to date. */
+export function useTask(id: string): Loaded<TaskView> {
+  const { client } = useSession();
+  return useLoad(id, (signal) => client.get<TaskView>(`/tasks/${id}`, {}, signal), theTask(id));
+}
