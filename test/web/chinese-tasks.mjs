@@ -24,7 +24,7 @@ export default [
   task('t10').step('委派', ({ child }) => child('下级', 't1', {}, { goal: '下级任务' })),
   task('t11').step('通告', ({ effect }) => effect('通告', forever, { once: '年度通告' })),
   task('t12').step('调用', { limit: 'l1' }, forever),
-  task('t13').step('卡住', { stallAfter: '100ms' }, forever),
+  task('t13', { stallAfter: '100ms' }).step('卡住', forever),
   task('t14').step('超时', { timeout: '50ms', retries: 0 }, forever),
   task('t15')
     .step('预订', { undo: () => '已退订' }, ({ effect }) => effect('订单', () => 1))
