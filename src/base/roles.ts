@@ -1,7 +1,7 @@
 // Who is acting, and what their role allows.
 
 export const ROLES = ['viewer', 'approver', 'worker', 'admin'] as const;
-export type Role = (typeof ROLES)[number];
+type Role = (typeof ROLES)[number];
 
 /** `work` is an outside worker's calls, which reach only the steps that are a worker's. */
 export type Permission = 'read' | 'answer' | 'start' | 'work' | 'admin';

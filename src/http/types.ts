@@ -7,7 +7,6 @@ import { logLineSchema } from '../checkpoint/logs.ts';
 import { scheduleViewSchema } from '../schedules/schema.ts';
 import { historyEntrySchema, stepViewSchema, typeViewSchema } from '../steps/views/schema.ts';
 
-export type { OpenBlock } from '../checkpoint/ledger/schema.ts';
 export type { NewTask } from '../checkpoint/new-task.ts';
 export type { SchedulePreview, ScheduleView } from '../schedules/schema.ts';
 export type { Said } from '../sentences/recognise.ts';

@@ -9,7 +9,7 @@ import * as oneTask from './one-task.ts';
 import * as report from './report.ts';
 import * as schedules from './schedules.ts';
 import * as shell from './shell.ts';
-import { FIELDS, HISTORY_KINDS, stepTitle, typeTitle } from './zh-daemon/names.ts';
+import { FIELDS, HISTORY_KINDS, stepTitle, typeTitle } from './zh-names.ts';
 
 export const zh: Words = {
   ...forms.zh,

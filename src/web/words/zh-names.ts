@@ -1,5 +1,5 @@
 // Chinese for the names that the daemon gives: built-in types and their steps, kinds of entry, and fields.
-import { lookUp, type Table, type Words } from '../en.ts';
+import { lookUp, type Table, type Words } from './en.ts';
 
 const TYPES: Table = { 'weekly-report': '周报', agent: '智能体', checklist: '工作清单' };
 
