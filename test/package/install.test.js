@@ -30,6 +30,23 @@ export default task('greet', { input: z.object({ name: z.string() }) })
   .step('shout', ({ results }) => results.word.text.toUpperCase());
 `;
 
+const welcome = (word) => `input:
+  name: { required: true }
+steps:
+  - name: say
+    run: echo "${word}, $INPUT_NAME"
+`;
+
+const PROGRAM = `import { createDaemon, task } from 'stepledger';
+import { runTask } from 'stepledger/testing';
+
+const sum = task('sum').step('add', () => 1 + 2);
+const daemon = await createDaemon({ home: 'embedded', port: 0, tasks: [sum] });
+const embedded = await (await daemon.start(sum, {})).result();
+await daemon.stop();
+console.log(JSON.stringify([embedded, (await runTask(sum)).result]));
+`;
+
 beforeAll(async () => {
   cpSync(root, source, { recursive: true, filter: (path) => !NOT_SOURCE.test(relative(root, path)) });
   const git = (...args) => run(source, 'git', '-c', 'user.name=test', '-c', 'user.email=test@example.com', ...args);
@@ -61,7 +78,7 @@ test.each([
   ['a tarball', tarball],
   ['a git URL', () => `git+${pathToFileURL(source)}`],
 ])(
-  'installed from %s in an empty folder, it makes a report, runs a TypeScript task file and serves the page',
+  'installed from %s in an empty folder, it makes a report, runs TypeScript and YAML, serves the page and reloads',
   async (_, specifier) => {
     const home = makeHome({ 'package.json': { private: true, type: 'module' } });
     await run(home.dir, 'npm', 'install', '--prefer-offline', '--no-audit', '--engine-strict', await specifier());
@@ -83,15 +100,34 @@ test.each([
     await typecheck();
     home.write('tasks/greet.ts', TASK.replace('results.word', 'results.wrod'));
     await expect(typecheck()).rejects.toMatchObject({ stdout: expect.stringContaining('wrod') });
-    await run(home.dir, process.execPath, '--input-type=module', '-e', "import 'stepledger/testing'");
+
+    home.write('embedded/.gitkeep', '');
+    home.write('program.js', PROGRAM);
+    expect(await run(home.dir, process.execPath, 'program.js')).toMatch(/^\[3,3\]$/m);
+
+    // The home that `init` makes has a YAML task, and the schema and types that editors are led to.
+    await run(home.dir, bin, 'init', 'fresh');
+    const archived = await run(home.path('fresh'), bin, 'run', 'archive', '--json');
+    expect(JSON.parse(archived)).toMatchObject({ phase: 'done', result: '3' });
+    await run(home.path('fresh'), join(root, 'node_modules/.bin/tsc'), ...types);
 
     home.write('tasks/greet.ts', TASK);
+    home.write('tasks/welcome.yaml', welcome('Welcome'));
     const url = await startDaemon(bin, home.dir);
     expect((await fetch(`${url}/tasks/week/files/report.md`)).status).toBe(200);
     const page = await (await fetch(url)).text();
     expect(page).toMatch(/<script[^>]* src=/);
     const script = await fetch(new URL(/<script[^>]* src="([^"]+)"/.exec(page)[1], url));
     expect([script.status, script.headers.get('content-type')]).toEqual([200, expect.stringContaining('javascript')]);
+
+    const resultOf = async (type) =>
+      JSON.parse(await run(home.dir, bin, 'run', type, '--input', '{"name":"Bo"}', '--new', '--json')).result;
+    const results = async () => [await resultOf('greet'), await resultOf('welcome')];
+    home.write('tasks/greet.ts', TASK.replace('Hello', 'Goodbye'));
+    home.write('tasks/welcome.yaml', welcome('Farewell'));
+    expect(await results()).toEqual(['HELLO, BO', 'Welcome, Bo']);
+    await run(home.dir, bin, 'reload');
+    expect(await results()).toEqual(['GOODBYE, BO', 'Farewell, Bo']);
   },
   SLOW,
 );
