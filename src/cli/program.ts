@@ -4,7 +4,7 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { manifest } from '../base/package.ts';
 import { healthSchema, phaseSchema } from '../checkpoint/records.ts';
 import type { Launcher } from '../runner/messages.ts';
-import { ACTION_NAMES, ACTIONS } from '../steps/views/action-table.ts';
+import { ACTION_NAMES, ACTIONS, type ActionName } from '../steps/views/action-table.ts';
 import { flagsOf } from './action-flags.ts';
 import {
   databaseFlag,
@@ -181,9 +181,11 @@ function declareLooking(program: Command, declare: Declare): void {
 
 function declareActions(program: Command, declare: Declare): void {
   const load = () => import('./commands/act.ts');
+  // A worker may refresh and complete too, but they are how a person steers any task.
+  const isWorkers = (name: ActionName) => ACTIONS[name].needs === 'work' && name !== 'refresh' && name !== 'complete';
   for (const worker of [false, true]) {
     program.commandsGroup(worker ? 'Report as an outside worker:' : 'Steer a task:');
-    for (const name of ACTION_NAMES.filter((each) => (ACTIONS[each].needs === 'work') === worker)) {
+    for (const name of ACTION_NAMES.filter((each) => isWorkers(each) === worker)) {
       const { summary, example } = ACTIONS[name];
       const command = declare(program, `${name} <id>`, summary, [`${name} week-44 ${example}`], async (id, flags) =>
         (await load()).act(name, id, flags),

@@ -40,3 +40,18 @@ test('docs/commands.md names every command and every flag', () => {
     expect(names.filter((name) => !text.includes(name))).toEqual([]);
   }
 });
+
+test('the help lists the actions under the headings that docs/commands.md gives them', () => {
+  const [help, text] = [helpOf(buildProgram(() => {})), page('commands.md')];
+  for (const heading of ['Steer a task', 'Report as an outside worker']) {
+    const listed = help
+      .split(`${heading}:`)[1]
+      .split('\n\n')[0]
+      .match(/(?<=^ {2})\w+/gm);
+    const documented = text
+      .split(`## ${heading}`)[1]
+      .split('\n## ')[0]
+      .match(/(?<=^\| `)\w+/gm);
+    expect(listed.sort()).toEqual(documented.sort());
+  }
+});
