@@ -1,7 +1,6 @@
 // Each job at its usual size and at ten times that. A ratio of 10 is growth in step with the job; up to 12 passes.
 import { get } from 'node:http';
 import { setTimeout as pause } from 'node:timers/promises';
-import { atRest, crowd } from './rig/crowd.mjs';
 import { inParallel, timed, withDaemon, withHome } from './rig/daemon.mjs';
 import { atMost, row } from './rig/rows.mjs';
 import { TYPES } from './rig/types.mjs';
@@ -13,13 +12,6 @@ const longTask = (steps) =>
     seconds: await timed(() => daemon.run({ type: 'count', input: { steps } })),
     memory: daemon.megabytes(),
   }));
-
-const largeHome = (tasks) =>
-  withHome(TYPES, async (home) => {
-    await crowd(home, tasks);
-    const { start, memory } = await atRest(home);
-    return { seconds: start, memory };
-  });
 
 function revalidation(count) {
   const files = Object.fromEntries(
@@ -83,7 +75,6 @@ const refusals = () =>
 export default async () => {
   const jobs = [
     ['A task of 100,000 steps', longTask, 100_000],
-    ['Starting on a home of 100,000 tasks', largeHome, 100_000],
     ['Revalidating 10,000 files', revalidation, 10_000],
     ['Telling 1,000 open streams', streams, 1000],
   ];

@@ -2,7 +2,7 @@
 import { cpus } from 'node:os';
 
 const USUAL = ['steps', 'home', 'report', 'agent'];
-const ALL = [...USUAL, 'logs', 'store', 'growth'];
+const ALL = [...USUAL, 'loops', 'logs', 'growth'];
 
 const asked = process.argv.slice(2);
 const names = asked.length === 0 ? USUAL : asked.includes('all') ? ALL : asked;
