@@ -9,13 +9,18 @@ import { median } from './median.mjs';
 /** Fills the home with copies of two real tasks: one that waits for an answer, and one that is finished. */
 export async function crowd(home, tasks) {
   const ids = await withDaemon(home, async (daemon) => {
-    const made = [await daemon.run({ type: 'waits' }, 'blocked'), await daemon.run({ type: 'turns', input: { steps: 2 } })];
+    const made = [
+      await daemon.run({ type: 'waits' }, 'blocked'),
+      await daemon.run({ type: 'turns', input: { steps: 2 } }),
+    ];
     await daemon.kill('SIGTERM');
     return made.map(({ id }) => id);
   });
   const disk = { ...realDisk, sync: async () => {}, syncFolder: async () => {} };
   const store = await openFileStore({ home, disk, clock: systemClock, log: silentLog, daemonId: 'bench' });
-  const texts = await Promise.all(ids.map(async (id) => JSON.stringify([await store.snapshot(id), await store.read(id)])));
+  const texts = await Promise.all(
+    ids.map(async (id) => JSON.stringify([await store.snapshot(id), await store.read(id)])),
+  );
   const first = Date.now() - tasks;
   for (let index = 2; index < tasks; index++) {
     const [snapshot, [commit, ...later]] = JSON.parse(texts[index % 2].replaceAll(ids[index % 2], `task-${index}`));
