@@ -37,6 +37,7 @@ test('OpenAPI has every route, no dangling reference, and schemas that real repl
       'post /answer/{id}/{block}/{digest}/{key}',
       'get /tasks/{id}/questions/{block}',
       'post /reload',
+      'post /hooks/{name}',
     ],
   ];
   expect(routes.sort()).toEqual(expected.sort());

@@ -1,6 +1,7 @@
 // What an earlier release stored must open, whole, and its tasks must finish without repeating anything.
 import { cpSync, readFileSync } from 'node:fs';
-import { expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { as, DELIVERY, FILES } from '../fixtures/fill-2.mjs';
 import { makeHome } from '../support/home.js';
 import { lacksPostgres, sql, startPostgres } from '../support/postgres.js';
 import { serve } from '../support/process.js';
@@ -13,7 +14,7 @@ function copyOf(name) {
   return home;
 }
 
-async function finishEverything(home, args) {
+async function finishFirst(home, format, args) {
   const before = home.lines('runs.txt');
   const phases = ['queued', 'working', 'waiting', 'blocked', 'paused', 'done', 'failed', 'cancelled'];
   expect(phases.map((id) => home.ledger(id).phase)).toEqual(phases);
@@ -45,7 +46,7 @@ async function finishEverything(home, args) {
     unknown: 'seen',
   };
   // Once written to, a task says so in its journal, where an older release cannot miss it.
-  expect([(await daemon.task('cancelled')).format, (await daemon.task('blocked')).format]).toEqual([1, 2]);
+  expect([(await daemon.task('cancelled')).format, (await daemon.task('blocked')).format]).toEqual([format, 2]);
   for (const [id, middle] of Object.entries(middles)) {
     await daemon.until(id, {
       phase: 'done',
@@ -66,15 +67,55 @@ async function finishEverything(home, args) {
     .slice(before.length)
     .filter((line) => !line.startsWith('queued'));
   expect(since).toEqual([before.findLast((line) => line.startsWith('working'))]);
+  await daemon.kill('SIGTERM');
 }
 
-test('a home of format 1 opens, and its tasks finish', () => finishEverything(copyOf('home-1')));
+async function finishSecond(home, args) {
+  const before = home.lines('runs-2.txt');
+  const noted = (start) => before.find((line) => line.startsWith(start));
+  for (const [name, text] of Object.entries(FILES)) home.write(name, text);
+  const daemon = await serve(home, { args, env: { STEPLEDGER_TOKEN: 'the-token-of-the-daemon' } });
+  const act = async (path, body, headers) => expect((await daemon.post(path, body, headers)).status).toBe(200);
 
-test.skipIf(lacksPostgres())('a database of format 1 opens, and its tasks finish', async () => {
-  const server = await startPostgres();
-  onTestFinished(() => server.remove());
-  const url = await server.database();
-  const home = copyOf('home-1-database');
-  await sql(url, home.read('dump.sql'));
-  await finishEverything(home, ['--database-url', url]);
+  await act('/tasks/order/retry');
+  await daemon.until('order', { phase: 'cancelled' });
+  await act('/tasks/fork/answer', { value: 'fork' });
+  await daemon.until('fork', { phase: 'done', result: [['batch', null], 220, 'fork'] });
+  await act('/tasks/batch/retry');
+  await daemon.until('batch', { phase: 'blocked' });
+  await act('/tasks/batch/answer', { value: 'again' });
+  await daemon.until('batch', { phase: 'done', result: [['batch', 'batch'], 220, 'again'] });
+  await act('/tasks/nightly/answer', { value: true });
+  await daemon.until('nightly', { phase: 'done', result: 'dumped and loaded' });
+
+  const [{ id }] = (await daemon.get('/tasks?tag=pushed')).body.tasks;
+  expect(await daemon.post('/hooks/push', {}, DELIVERY)).toMatchObject({ status: 200, body: { id } });
+  expect((await daemon.post(`/tasks/${id}/answer`, { value: true }, as('ana'))).status).toBe(409);
+  await act(`/tasks/${id}/answer`, { value: true }, as('bo'));
+  await act(noted(`${id} announce`).split(' ')[2], { to: 'all' });
+  await daemon.until(id, { phase: 'done', result: { to: 'all' } });
+  expect(await daemon.task('delayed')).toMatchObject({ phase: 'waiting', tags: ['一'] });
+
+  // All that ran is the two effects that had failed, under their old keys.
+  const since = home.lines('runs-2.txt').slice(before.length);
+  expect(since).toEqual([noted('order undo:charge'), noted('batch load[bad]')]);
+}
+
+describe.each([1, 2])('format %i', (format) => {
+  async function finishEverything(home, args) {
+    if (format >= 2) for (const name of ['tasks/second.mjs', 'tasks/nightly.yaml']) home.write(name, FILES[name]);
+    await finishFirst(home, format, args);
+    if (format >= 2) await finishSecond(home, args);
+  }
+
+  test('a home opens, and its tasks finish', () => finishEverything(copyOf(`home-${format}`)));
+
+  test.skipIf(lacksPostgres())('a database opens, and its tasks finish', async () => {
+    const server = await startPostgres();
+    onTestFinished(() => server.remove());
+    const url = await server.database();
+    const home = copyOf(`home-${format}-database`);
+    await sql(url, home.read('dump.sql'));
+    await finishEverything(home, ['--database-url', url]);
+  });
 });
