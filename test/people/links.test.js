@@ -122,6 +122,16 @@ describe('an answer link', () => {
     expect(api.hook.messages).toHaveLength(2);
   });
 
+  test('is sent anew when the refresh puts the file back as it was', async () => {
+    const api = await asking();
+    await atRest(api);
+    api.home.remove('out/a/draft.md');
+    await api.post('/tasks/a/refresh');
+    await expect.poll(() => api.home.has('out/a/draft.md')).toBe(true);
+    const opens = async () => (await api.nobody.get(await api.link(api.hook.messages.length - 1))).status;
+    await expect.poll(async () => [api.hook.messages.length > 1, await opens()]).toEqual([true, 200]);
+  });
+
   test('to a question with a quorum takes each user’s token, and lasts until that is reached', async () => {
     const { path, nobody, ana, bot, post, until, hook } = await asking({ only: ['ana', 'bo'], quorum: 2 });
     expect(hook.messages[0].text).toContain('0 of 2 have said true; still awaited: ana, bo');

@@ -6,11 +6,11 @@ import type { Actor } from '../../base/roles.ts';
 import { hasVoted, tallyOf, tallyText } from '../../checkpoint/ledger/votes.ts';
 import type { Json } from '../../checkpoint/records.ts';
 import type { DoubtfulAnswer } from '../calls/host.ts';
-import { markOf, seenIn } from '../evidence/question-files.ts';
+import { markOf, revise, seenIn } from '../evidence/question-files.ts';
 import type { HeldTask } from '../run/held-task.ts';
 import type { ActionBody } from '../views/action-table.ts';
 import type { Change } from './change.ts';
-import { mustBeAsked, mustBeAsSeen, mustBeUnanswered, revise } from './question.ts';
+import { mustBeAsked, mustBeAsSeen, mustBeUnanswered } from './question.ts';
 import { blockOf } from './refusals.ts';
 
 /** How long the reply waits for the step to come to its question. After that, a refusal shows as a new question. */

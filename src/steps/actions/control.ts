@@ -1,11 +1,11 @@
 // Actions on the task as a whole.
 import { groupOf, isFinished, openWaits } from '../../checkpoint/task-state.ts';
+import { revise } from '../evidence/question-files.ts';
 import { dropRemovedSteps, versionOf } from '../plan/code-change.ts';
 import type { HeldTask } from '../run/held-task.ts';
 import { fireTimers } from '../run/timers.ts';
 import type { ActionBody } from '../views/action-table.ts';
 import type { Change } from './change.ts';
-import { revise } from './question.ts';
 import { agendaOf, notWhile, refuse } from './refusals.ts';
 
 export function pause(task: HeldTask): Change {

@@ -44,9 +44,3 @@ export function mustBeAsSeen({ files, state }: HeldTask, questions: Block[], dig
   const message = 'The question, or a file that it is about, has changed since it was read';
   throw new Refusal(409, message, 'Read it again, and answer what it says now.', { changed: true });
 }
-
-/** Puts a change of the question's files on record, which voids its votes and has a new notice sent. */
-export function revise(task: HeldTask, block: Block, seen = seenIn(task.files, block.files)): void {
-  if (block.seen !== undefined && block.seen !== seen)
-    task.record({ t: 'revised', step: block.step, id: block.id, seen });
-}

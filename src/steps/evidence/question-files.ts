@@ -1,7 +1,7 @@
 // The files that a question is about. An answer is bound to them as the person saw them.
 import { fingerprint, sha256 } from '../../checkpoint/json.ts';
 import type { Evidence } from '../../checkpoint/records.ts';
-import { evidenceOf } from '../../checkpoint/task-state.ts';
+import { type Block, evidenceOf } from '../../checkpoint/task-state.ts';
 import type { Agenda } from '../plan/agenda.ts';
 import { statesOf } from '../plan/invalidate.ts';
 import { dependsOn, type Node } from '../plan/nodes.ts';
@@ -55,4 +55,14 @@ export function markOf(files: HomeFiles, path: string): string {
 export function seenIn(files: HomeFiles, paths: readonly string[] = [], marks = new Map<string, string>()): string {
   for (const path of paths) if (!marks.has(path)) marks.set(path, markOf(files, path));
   return paths.length === 0 ? '' : fingerprint(paths.map((path) => [path, marks.get(path)]));
+}
+
+/** Puts a change of the question's files on record, which voids its votes and has a new notice sent. */
+export function revise(
+  task: Recorder & { files: HomeFiles },
+  block: Block,
+  seen = seenIn(task.files, block.files),
+): void {
+  if (block.seen !== undefined && block.seen !== seen)
+    task.record({ t: 'revised', step: block.step, id: block.id, seen });
 }

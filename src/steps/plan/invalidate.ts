@@ -23,6 +23,9 @@ export function substance({ result, evidence = [] }: Pick<Partial<Outcome>, 'res
   return [result, evidence.map((piece) => JSON.stringify(timeless(piece))).sort()];
 }
 
+export const isSame = (one: Parameters<typeof substance>[0], other: typeof one): boolean =>
+  fingerprint(substance(one)) === fingerprint(substance(other));
+
 /** Every step on record that belongs to the node, or with `atHand`, those that are not set aside. */
 export function statesOf({ state }: Recorder, node: Node, atHand = false): StepState[] {
   const { name, kind } = node.definition;
@@ -82,7 +85,7 @@ export function finish(
   task.record({ t: 'done', step: unit.id, item: unit.hash, ...done });
   if (!step || !before) return;
   rewriteLater(task, agenda, step);
-  if (fingerprint(substance(before)) === fingerprint(substance(done))) return;
+  if (isSame(before, done)) return;
   if (node.definition.kind === 'step') outdateDependents(task, agenda.nodes, node);
   if (unit.turn === undefined) return;
   for (const later of statesOf(task, node)) {

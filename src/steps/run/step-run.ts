@@ -9,9 +9,10 @@ import { Attempt, type Ending } from '../calls/attempt.ts';
 import { contextFor } from '../calls/step-context.ts';
 import { deliverEvents } from '../calls/waits.ts';
 import type { StepDefinition } from '../define/definition.ts';
+import { revise } from '../evidence/question-files.ts';
 import type { Agenda } from '../plan/agenda.ts';
 import { blockUnfinishedEffects } from '../plan/blocks.ts';
-import { finish } from '../plan/invalidate.ts';
+import { finish, isSame } from '../plan/invalidate.ts';
 import type { Unit } from '../plan/nodes.ts';
 import type { Recorder } from '../plan/recorder.ts';
 import { watchDeadline } from './deadline.ts';
@@ -207,7 +208,11 @@ export class StepRun {
     const unread = [...(step.waits?.values() ?? [])].flatMap(({ name, ended }) =>
       ended?.event && attempt.missed(name) ? name : [],
     );
+    const before = step.outcome;
     finish(task, this.agenda, unit, { result, evidence: someOf(evidence), summary, unread: someOf(unread) });
+    // It may have put an edited file back. Its questions then stand, but the links that were sent for the edit are void.
+    for (const block of before ? task.state.blocks.values() : [])
+      if (block.revisions && isSame(before, step.outcome)) revise(task, block);
     if (unread.length > 0) deliverEvents(task);
     this.tell.finished();
   }
