@@ -1,37 +1,31 @@
-// From figures to targets and tables.
+// From figures to tables. A contender is compared only with those of its own kind.
 
-const COLUMNS = {
-  one: '1 × 1,000 (steps/s)',
-  many: '200 × 20 (steps/s)',
-  long: '1 × 10,000 (steps/s)',
-  resume: 'Resume (ms)',
-  memory: 'Idle (MB)',
-  size: 'Installed (MB)',
-};
+export const KINDS = { server: 'Servers, through their network API', library: 'Libraries, in process' };
 
-/** Rows of `{ name, value, unit, target, met }`. One whose parts were not all measured is left out. */
-export function targets({ results, claims, takeover }) {
-  const named = Object.fromEntries(results.map((result) => [result.name, result]));
-  const { stepledger: folder, 'stepledger-postgres': database, dbos, bare } = named;
-  const peers = results.filter(({ peer }) => peer);
-  const best = (pick, figure) => {
-    const measured = peers.map((peer) => peer[figure]).filter(Boolean);
-    return measured.length > 0 ? pick(...measured) : undefined;
-  };
-  const atLeast = (name, value, least) => ({ name, value, unit: '×', target: `≥ ${least}`, met: value >= least });
-  const atMost = (name, value, most, unit) => ({ name, value, unit, target: `≤ ${most}`, met: value <= most });
+const SPEEDS = ['one', 'many', 'long'];
+
+/** Rows of `{ kind, name, one, many, long, resume }`: how many times as quick stepledger is. Above 1, it is ahead. */
+export function ratios(results) {
+  const named = (wanted) => results.filter(({ name }) => name === wanted);
+  const peers = (wanted) => results.filter(({ kind, peer }) => peer && kind === wanted);
   return [
-    atLeast('One task, to the fastest peer', folder?.one / best(Math.max, 'one'), 2),
-    atLeast('Many tasks, to the fastest peer', folder?.many / best(Math.max, 'many'), 1.5),
-    atLeast('One task, to the bare loop', folder?.one / bare?.one, 0.6),
-    atLeast('10,000 steps, to the bare loop', folder?.long / bare?.long, 0.6),
-    atLeast('Many tasks, to fifty bare loops', folder?.many / bare?.many, 0.3),
-    atLeast("The quickest peer's resume time, to ours", best(Math.min, 'resume') / folder?.resume, 1),
-    atLeast('PostgreSQL: one task, to DBOS', database?.one / dbos?.one, 1.5),
-    atLeast('PostgreSQL: many tasks, to DBOS', database?.many / dbos?.many, 1.5),
-    atMost('PostgreSQL: claim time with 100,000 finished tasks, to none', claims?.full / claims?.empty, 1.25, '×'),
-    atMost("PostgreSQL: seconds past the lease until a dead daemon's task moves", takeover / 1000, 2, 's'),
-  ].filter(({ value }) => Number.isFinite(value));
+    ['stepledger-serve', 'stepledger, against the best peer', peers('server')],
+    ['stepledger', 'stepledger on a folder, against the best peer', peers('library')],
+    [
+      'stepledger-postgres',
+      'stepledger on PostgreSQL, against the best peer on it',
+      peers('library').filter(({ store }) => store === 'PostgreSQL'),
+    ],
+    ['stepledger', 'stepledger on a folder, against the bare loop', named('bare')],
+  ].flatMap(([who, name, others]) => {
+    const [ours] = named(who);
+    const theirs = (figure) => others.map((other) => other[figure]).filter(Boolean);
+    const found = [
+      ...SPEEDS.map((figure) => [figure, ours?.[figure] / Math.max(...theirs(figure))]),
+      ['resume', Math.min(...theirs('resume')) / ours?.resume],
+    ].filter(([, value]) => value > 0 && Number.isFinite(value));
+    return found.length > 0 ? [{ kind: ours.kind, name, ...Object.fromEntries(found) }] : [];
+  });
 }
 
 function table(rows) {
@@ -40,20 +34,36 @@ function table(rows) {
   return [rows[0], widths.map((width) => '-'.repeat(width)), ...rows.slice(1)].map(line).join('\n');
 }
 
-export function render({ machine, rounds, results, claims, targets, notes }) {
-  const rounded = (value) => value?.toLocaleString('en-US', { maximumFractionDigits: value < 10 ? 1 : 0 }) ?? '';
-  const figures = results.map((result) => [
-    `${result.name} ${result.version ?? ''}`.trim(),
-    result.store,
-    ...Object.keys(COLUMNS).map((figure) => rounded(result[figure])),
+const rounded = (value) => value?.toLocaleString('en-US', { maximumFractionDigits: value < 10 ? 1 : 0 }) ?? '';
+
+function tableOf(results, ratios, work) {
+  const columns = [
+    ...SPEEDS.map((figure) => [figure, `${work[figure].map((n) => n.toLocaleString('en-US')).join(' × ')} (steps/s)`]),
+    ['resume', 'Resume (ms)'],
+    ['memory', 'Idle (MB)'],
+    ['size', 'Installed (MB)'],
+  ].filter(([figure]) => results.some((result) => result[figure]));
+  const cells = (row, show) => columns.map(([figure]) => (row[figure] ? show(row[figure]) : ''));
+  return table([
+    ['Engine', 'Store', 'Syncs each step', ...columns.map(([, heading]) => heading)],
+    ...results.map((row) => [`${row.label} ${row.version ?? ''}`.trim(), row.store, row.syncs, ...cells(row, rounded)]),
+    ...ratios.map((row) => [row.name, '', '', ...cells(row, (value) => `${value.toFixed(2)}×`)]),
   ]);
-  const verdicts = targets.map(({ name, value, target, met }) => [name, value.toFixed(2), target, met ? 'yes' : 'NO']);
+}
+
+export function render({ machine, rounds, work, results, ratios, claims, takeover, notes }) {
+  const tables = Object.entries(KINDS).flatMap(([wanted, title]) => {
+    const [rows, against] = [results, ratios].map((all) => all.filter(({ kind }) => kind === wanted));
+    return rows.length > 0 ? [`${title}:`, tableOf(rows, against, work)] : [];
+  });
   return [
     `Medians of ${rounds} interleaved round(s). ${machine.cores} × ${machine.cpu}, Node ${machine.node}.`,
-    table([['Engine', 'Store', ...Object.values(COLUMNS)], ...figures]),
+    ...tables,
+    ratios.length > 0 && 'Above 1×, stepledger is the quicker.',
     claims &&
       `A claim takes ${claims.empty.toFixed(2)} ms, and ${claims.full.toFixed(2)} ms with 100,000 finished tasks.`,
-    verdicts.length > 0 && table([['Comparison', 'Measured', 'Target', 'Met'], ...verdicts]),
+    takeover !== undefined &&
+      `A dead daemon's task moves again ${(Math.abs(takeover) / 1000).toFixed(1)} s ${takeover < 0 ? 'before' : 'after'} a full lease has passed.`,
     notes.join('\n'),
   ]
     .filter(Boolean)

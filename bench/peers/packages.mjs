@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { globSync } from 'tinyglobby';
 
 const HERE = fileURLToPath(new URL('.', import.meta.url));
 const ROOT = join(HERE, '../..');
@@ -19,7 +20,10 @@ export function install(contenders) {
   try {
     process.dlopen({ exports: {} }, addon);
   } catch {
-    // It is missing, or was built for another version of Node.
+    // It is missing, or was built for another version of Node. It is compiled, with this Node's own headers if it has them.
+    const nodedir = join(process.execPath, '../..');
+    process.env.npm_config_build_from_source = 'true';
+    if (existsSync(join(nodedir, 'include/node/node.h'))) process.env.npm_config_nodedir = nodedir;
     npm('rebuild', 'better-sqlite3', '--ignore-scripts=false');
   }
 }
@@ -41,8 +45,8 @@ function bytesIn(folder, addonOnly = false) {
   }, 0);
 }
 
-/** Megabytes of a contender's packages and all that they depend on. */
-export function installedSize({ packages }) {
+/** Megabytes of a contender's program, its packages and all that they depend on. */
+export function installedSize({ packages, program }) {
   const folders = new Set();
   const add = (names, from) => {
     for (const folder of names.map((name) => locate(name, from))) {
@@ -53,13 +57,19 @@ export function installedSize({ packages }) {
       add([...Object.keys({ ...dependencies, ...optionalDependencies }), ...peers], folder);
     }
   };
+  const files = program ? [program] : [];
   if (packages) add(packages, HERE);
   else {
-    const { dependencies, files } = manifest(ROOT);
-    add(Object.keys(dependencies), ROOT);
-    for (const folder of files.map((name) => join(ROOT, name)).filter(existsSync)) folders.add(folder);
+    const ours = manifest(ROOT);
+    add(Object.keys(ours.dependencies), ROOT);
+    // Not from `npm pack`: npm 10 runs the build for it, whatever --ignore-scripts says.
+    files.push(...globSync([...ours.files, 'package.json', 'README.md', 'LICENSE'], { cwd: ROOT, absolute: true }));
   }
-  return [...folders].reduce((sum, folder) => sum + bytesIn(folder), 0) / 1e6;
+  const sizes = [...[...folders].map((folder) => bytesIn(folder)), ...files.map((file) => statSync(file).size)];
+  return sizes.reduce((sum, size) => sum + size, 0) / 1e6;
 }
 
-export const versionOf = ({ packages }) => manifest(packages ? locate(packages[0], HERE) : ROOT).version;
+export function versionOf({ packages, program }) {
+  if (program) return /Server ([\d.]+)/.exec(execFileSync(program, ['--version'], { encoding: 'utf8' }))?.[1];
+  return manifest(packages ? locate(packages[0], HERE) : ROOT).version;
+}

@@ -1,4 +1,4 @@
-// stepledger beside its peers, every one syncing every step. Run `npm run build` first.
+// stepledger beside its peers, as a server and as a library, every one syncing every step. Run `npm run build` first.
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
@@ -9,11 +9,12 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { findPostgres, startPostgres } from '../../test/support/postgres.js';
 import { median } from '../rig/median.mjs';
 import { CONTENDERS } from './contenders.mjs';
-import { render, targets } from './figures.mjs';
+import { ratios, render } from './figures.mjs';
 import { enterNamespace } from './namespace.mjs';
 import { install, installedSize, versionOf } from './packages.mjs';
+import { WORK } from './workload.mjs';
 
-const TRIAL_MS = 180_000;
+const TRIAL_MS = 300_000;
 const SCENARIOS = ['speed', 'resume', 'claims', 'takeover'];
 const SHORT_LEASE_MS = 5000;
 
@@ -26,20 +27,25 @@ const options = new Command('npm run bench:peers --')
   .option('--rounds <n>', 'how many times each figure is measured', count, 3)
   .addOption(new Option('--only <names...>', 'measure only these').choices(CONTENDERS.map(({ name }) => name)))
   .addOption(new Option('--measure <what...>', 'resume includes idle memory').choices(SCENARIOS).default(SCENARIOS))
-  .option('--json [file]', 'write the figures and every sample as JSON; with no file, in place of the table')
+  .option('--smoke', 'tiny tasks, which show that everything runs and nothing about speed')
+  .option('--json [file]', 'write the figures and every sample as JSON; with no file, in place of the tables')
   .parse()
   .opts();
 
 const chosen = CONTENDERS.filter(({ name }) => options.only?.includes(name) ?? true);
-install(chosen);
+install(chosen.filter(({ lacks }) => !lacks));
 const noNamespace = enterNamespace();
 
+const work = options.smoke ? WORK.smoke : WORK.full;
 const notes = [];
 const contenders = chosen
-  .filter(({ name, callsOut, store }) => {
+  .filter(({ name, callsOut, lacks, store }) => {
     const obstacle =
-      (callsOut && noNamespace && `it calls out, and no network namespace could be made (${noNamespace})`) ||
-      (store === 'PostgreSQL' && !findPostgres() && 'PostgreSQL is not installed');
+      lacks ||
+      (store === 'PostgreSQL' &&
+        !findPostgres() &&
+        'install PostgreSQL, or set POSTGRES_BIN to the folder of initdb') ||
+      (callsOut && noNamespace && `it may call out, and no network namespace could be made (${noNamespace})`);
     if (obstacle) notes.push(`${name} was not measured: ${obstacle}.`);
     return !obstacle;
   })
@@ -60,10 +66,11 @@ const freshPlace = async ({ store }) => ({
 
 /** Runs one scenario in a new process, adds what it reports to the samples, and ends it with kill -9. */
 async function trial(contender, scenario, place) {
-  const { name, engine, long, samples } = contender;
+  const { name, kind, engine, program, long, samples } = contender;
   console.error(`${scenario}: ${name}`);
-  const start = performance.now();
-  const child = fork(new URL('trial.mjs', import.meta.url), [JSON.stringify({ scenario, engine, long, ...place })], {
+  const its = { ...work, long: long && work.long };
+  const order = JSON.stringify({ scenario, engine, program, work: its, forked: Date.now(), ...place });
+  const child = fork(new URL(`${kind}-trial.mjs`, import.meta.url), [order], {
     detached: true,
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
   });
@@ -77,7 +84,6 @@ async function trial(contender, scenario, place) {
     once(child, 'exit').then(() => ({ error: 'It exited' })),
     sleep(TRIAL_MS, { error: 'It timed out' }, { ref: false }),
   ]);
-  if (scenario === 'resume') figures.resume = performance.now() - start;
   try {
     process.kill(-child.pid, 'SIGKILL');
   } catch {
@@ -117,6 +123,7 @@ try {
     killed.push({ contender, place, freeAt: Date.now() + (contender.lease ?? 0) * 1000 });
   }
   for (const contender of options.measure.includes('speed') ? turns : []) {
+    if (contender.slow && contender.samples.one) continue;
     await trial(contender, 'speed', await freshPlace(contender));
   }
   for (const { contender, place, freeAt } of killed) {
@@ -134,20 +141,23 @@ try {
 
 const results = contenders.map((contender) => ({
   name: contender.name,
+  label: contender.label,
+  kind: contender.kind,
   store: contender.store,
+  syncs: contender.syncs,
   peer: Boolean(contender.packages),
   ...(!contender.floor && { version: versionOf(contender), size: installedSize(contender) }),
   ...Object.fromEntries(Object.entries(contender.samples).map(([figure, values]) => [figure, median(values)])),
   samples: contender.samples,
 }));
-for (const { name, lease, samples } of contenders) {
+for (const { name, lease, slow, samples } of contenders) {
+  if (slow && samples.one) notes.push(`${name}'s speed is from one round, which takes minutes.`);
   if (lease && samples.resume) notes.push(`${name} was restarted after its ${lease} s lease had run out.`);
 }
-if (postgres) notes.push("Memory and size leave out the PostgreSQL server, and include Restate's.");
+if (postgres) notes.push('Memory and size leave out the PostgreSQL server.');
 
 const machine = { cores: availableParallelism(), cpu: cpus()[0]?.model, node: process.version };
-const figures = { results, claims, takeover };
-const report = { machine, rounds: options.rounds, ...figures, targets: targets(figures), notes };
+const report = { machine, rounds: options.rounds, work, results, ratios: ratios(results), claims, takeover, notes };
 const json = `${JSON.stringify(report, null, 2)}\n`;
 if (typeof options.json === 'string') writeFileSync(options.json, json);
 process.stdout.write(options.json === true ? json : `${render(report)}\n`);

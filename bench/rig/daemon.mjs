@@ -39,18 +39,22 @@ export async function withHome(files, use) {
   }
 }
 
-/** Of a process and all below it. */
-function megabytesOf(root) {
+/** Of a process and all below it. @public for bench/peers */
+export function megabytesOf(root) {
   const table = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,rss='], { encoding: 'utf8' });
   const rows = table.split('\n').map((line) => line.trim().split(/\s+/).map(Number));
   const sum = ([pid, , rss]) => rows.reduce((all, row) => all + (row[1] === pid ? sum(row) : 0), rss / 1024);
   return sum(rows.find(([pid]) => pid === root));
 }
 
-/** node:http rather than fetch, which would take a good part of the CPU that is being measured. */
-function call(agent, url, method, body) {
+/**
+ * node:http rather than fetch, which would take a good part of the CPU that is being measured.
+ * @public for bench/peers
+ */
+export function call(agent, url, method, body) {
   return new Promise((resolve, reject) => {
-    const sent = request(url, { method, agent }, (reply) => {
+    const headers = body && { 'content-type': 'application/json' };
+    const sent = request(url, { method, agent, headers }, (reply) => {
       const chunks = [];
       reply.on('data', (chunk) => chunks.push(chunk)).on('error', reject);
       reply.on('end', () => {
