@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startModelServer } from '../support/model-server.js';
@@ -8,11 +9,12 @@ import { button, inBrowser, shows, startDaemon } from './browser.js';
 const TASKS = readFileSync(new URL('chinese-tasks.mjs', import.meta.url), 'utf8');
 const CONFIG = 'stepledger.config.json';
 /** Names, and words that Chinese readers use as they are. */
-const BORROWED = /^(stepledger|English|JSON|Token|Cron|MCP|PID|UTC|KiB|MiB|null|webhook|HTTP|docx|html|json)$/;
+const BORROWED =
+  /^(stepledger|English|JSON|Token|Cron|MCP|PID|UTC|KiB|MiB|null|webhook|HTTP|Office|docx|xlsx|html|json)$/;
 
 /** Runs in the page. Code, and what is in a frame, is nobody's prose. */
 function textsOfPage() {
-  const prose = (element) => !element.closest('code, pre, textarea, script, style, datalist');
+  const prose = (element) => !element.closest('code, pre, textarea, script, noscript, style, datalist');
   const elements = [...document.body.querySelectorAll('*')].filter(prose);
   return [
     document.title,
@@ -143,7 +145,7 @@ inBrowser('the page in Chinese', (open) => {
     await expectChinese(page, 'tasks');
   }, 300_000);
 
-  test('refusals, and a reload that failed', async () => {
+  test('refusals', async () => {
     const { daemon, start, page } = await startInChinese(open);
     await go(page, '/tasks/x1', '任务“x1”不存在');
     await expectChinese(page, 'no-task');
@@ -169,23 +171,50 @@ inBrowser('the page in Chinese', (open) => {
     await button(page, '开始任务').click();
     await shows(page.getByRole('main'), '“没有”不存在');
     await expectChinese(page, 'new-report', ['latest', 'this', 'last', 'all']);
-    await page.getByRole('radio', { name: '智能体' }).check();
+    await page.getByRole('radio', { name: /^智能体/ }).check();
     await page.getByRole('textbox', { name: '目标' }).fill('整理');
     await button(page, '开始任务').click();
     await shows(page.getByRole('main'), '还没有配置模型');
-    await expectChinese(page, 'new-agent', [
-      'models',
-      'main',
-      'kind',
-      'openai',
-      'compatible',
-      'url',
-      'model',
-      'http',
-      'finish',
-      'shell',
-    ]);
+    // The refusal has a sample of the config.
+    const sample = 'models main kind openai compatible url http model NAME apiKey contextTokens'.split(' ');
+    await expectChinese(page, 'new-agent', [...sample, 'finish', 'shell']);
   });
+
+  test("a report's review, the log, schedules, runners and the dialogs of actions", async () => {
+    const files = {
+      'materials/周一.md': '# 本周完成\n- 上线了导入功能\n',
+      'materials/工单.csv': '编号,标题,状态\n1,对账,酝酿\n',
+      'materials/旧.doc': '旧',
+    };
+    const { daemon, start, page } = await startInChinese(open, {}, files);
+    await daemon.start('weekly-report', 'r1', { input: { week: 'all' } });
+    await start('t14', 'f1');
+    await daemon.request('PUT', '/schedules/s1', { cron: '0 9 * * 1', task: { type: 't1', goal: '盘点' } });
+    await daemon.until('r1', { phase: 'done' });
+    await daemon.until('f1', { phase: 'failed' });
+    daemon.home.write('stepledger.config.json', { concurrency: 0 });
+    await daemon.post('/reload');
+
+    const formats = ['Word', 'Excel', 'CSV', 'PDF', 'Slack'];
+    const views = [
+      ['/tasks/r1/report', '上线了导入功能', ['statuses']],
+      ['/tasks/r1/materials', '旧版', formats],
+      ['/materials', '周一.md', formats],
+      ['/tasks/r1/logs', '日志', []],
+      ['/tasks/r1/files', 'report.html', []],
+      ['/schedules', '盘点', ['GMT'], '编辑'],
+      ['/runners', '重新加载', ['concurrency', 'weekly', 'report', 'agent', 'checklist', ...wordsIn(hostname())]],
+      ['/tasks?phase=failed', '季度结算', [], /^批量/],
+      ['/tasks/f1', '超时', [], '标记为完成'],
+    ];
+    for (const [hash, text, names, opens] of views) {
+      await go(page, hash, text);
+      if (opens) await button(page, opens).click();
+      if (opens) await page.locator('dialog form').waitFor();
+      await expectChinese(page, hash.replace(/\W/g, '-'), names);
+      await page.keyboard.press('Escape');
+    }
+  }, 300_000);
 
   test('the report, the checklist and the agent', async () => {
     const todos = [{ content: '写初稿', status: 'in_progress' }];
@@ -211,18 +240,21 @@ inBrowser('the page in Chinese', (open) => {
     await daemon.start('checklist', 'c1', { input: { steps: ['备份', '迁移'] } });
     await daemon.start('agent', 'a1', { goal: '写一篇短文', input: { budget: { turns: 2 } } });
 
-    await visit(page, 'r1', 'materials/ 中缺少纪要.md');
+    // The history gives the names of types, waits, checkpoints and effects as they are.
+    const report = ['weekly', 'report', 'missing', 'approve', 'true'];
+    await visit(page, 'r1', 'materials/ 中缺少纪要.md', report);
     await daemon.post('/tasks/r1/answer', { value: true });
-    await visit(page, 'r1', '是否把这份周报发送到 c1？');
+    await visit(page, 'r1', '是否把这份周报发送到 c1？', report);
     await daemon.post('/tasks/r1/answer', { value: true });
-    await visit(page, 'r1', '渠道“c1”（webhook）拒绝了这条消息', ['channels']);
+    await visit(page, 'r1', '渠道“c1”（webhook）拒绝了这条消息', [...report, 'channels']);
 
     await daemon.post('/tasks/c1/complete', { step: '备份' });
-    await visit(page, 'c1', '等待外部执行方汇报完成');
+    await visit(page, 'c1', '等待外部执行方汇报完成', ['checklist']);
     await shows(page.getByRole('heading', { level: 1 }), '依次完成：备份, 迁移');
 
-    await visit(page, 'a1', '预算已用完：轮次 2 / 2');
+    const agent = ['agent', 'system', 'model', 'failed', 'budget', 'true'];
+    await visit(page, 'a1', '预算已用完：轮次 2 / 2', agent);
     await daemon.post('/tasks/a1/answer', { value: true });
-    await visit(page, 'a1', '模型“m1”返回了 401：密钥无效', ['apiKey']);
+    await visit(page, 'a1', '模型“m1”返回了 401：密钥无效', [...agent, 'apiKey']);
   }, 300_000);
 });

@@ -66,8 +66,8 @@ inBrowser('forms and actions', (open) => {
     await button(page, 'No').click();
     await daemon.post('/tasks/a/answer', { step: 'ask', value: true, by: 'Bo' });
     await shows(page.getByRole('main'), 'Nothing needs you');
-    await button(page, 'Confirm').click();
-    await shows(page.getByRole('dialog').getByRole('alert'), 'by Bo');
+    await shows(page.getByRole('dialog'), 'Bo answered “Yes”');
+    expect(await button(page, 'Confirm').count()).toBe(0);
     await daemon.until('a', { result: true });
   });
 

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { startGitHub } from '../support/github.js';
 import { startModelServer } from '../support/model-server.js';
 import { button, confirm, expectUsable, inBrowser, region, shows, tabTo } from './browser.js';
 import { choose, dialog, startWithTasks, tab } from './one-task.js';
@@ -142,8 +143,8 @@ inBrowser("one task's view", (open) => {
 
     await daemon.start('trip', 'undone', { input: { city: 'Rome' } });
     await page.goto(`${daemon.url}/#/tasks/undone`);
-    await daemon.until('undone', { phase: 'blocked' });
     await shows(header(page), 'undone');
+    await needs(page).waitFor();
     await choose(header(page), 'More actions', 'Cancel the task');
     await confirm(page);
     await shows(standing(page), 'Still to do: undo:hotel, undo:flight');
@@ -204,7 +205,8 @@ inBrowser("one task's view", (open) => {
       await shows(needs(page), 'Raise the budget?');
       return page;
     }
-    const buttons = (page) => page.getByRole('main').locator('button:not(.link), summary.button').allInnerTexts();
+    const buttons = (page) =>
+      page.getByRole('main').locator('button:not(.link):visible, summary.button').allInnerTexts();
 
     const viewer = await as('vera');
     await shows(needs(viewer), '0 of 2 approvals');
@@ -225,6 +227,20 @@ inBrowser("one task's view", (open) => {
     await tab(approver, 'Materials').click();
     await shows(approver.locator('.material'), 'notes.md');
     expect(await buttons(approver)).toEqual([]);
+  });
+
+  test("a mirrored task links to the tracker's issue, also if that is made after the view was opened", async () => {
+    const hub = await startGitHub();
+    const mirror = { when: 'attention', every: '1s' };
+    const daemon = await startWithTasks({ config: { trackers: { work: { ...hub.config, mirror } } } });
+    await daemon.start('chatty', 'a');
+    const page = await open(daemon, '/tasks/a');
+    await shows(header(page), 'Working');
+    daemon.home.write('go', '');
+    const link = header(page).locator('a[target]');
+    await shows(link, 'Issue #1 in work');
+    expect(await link.getAttribute('href')).toBe(hub.issues[0].html_url);
+    await expectUsable(page, 'issue');
   });
 
   test('a message reaches the agent at its next turn', async () => {

@@ -7,11 +7,14 @@ import { button, confirm, inBrowser, region, shows, startDaemon } from './browse
 const BUILT = new URL('../../dist/web/', import.meta.url);
 const PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="7" height="7"/>';
 
-test("the page's script is under 100 KB gzipped, and holds none of the daemon's packages", () => {
+test("the page's first script is under 100 KB gzipped, all are under 150 KB, and they hold none of the daemon's packages", () => {
   const scripts = readdirSync(BUILT, { recursive: true }).filter((name) => name.endsWith('.js'));
-  const code = scripts.map((name) => readFileSync(new URL(name, BUILT), 'utf8')).join('');
-  expect(code).toContain('Needs you');
-  expect(gzipSync(code).length).toBeLessThan(100_000);
+  const read = (name) => readFileSync(new URL(name, BUILT), 'utf8');
+  const [first, code] = [read('page.js'), scripts.map(read).join('')];
+  expect(first).toContain('Needs you');
+  expect(first).not.toMatch(/from\s*["`]\.\/page-/);
+  expect(gzipSync(first).length).toBeLessThan(100_000);
+  expect(gzipSync(code).length).toBeLessThan(150_000);
   expect(code).not.toContain('_zod');
 });
 

@@ -51,9 +51,9 @@ export function Menu({ label, small, describedBy, choices }: Props) {
       </summary>
       {open && (
         <div class={small ? 'card short' : 'card'}>
-          {choices().map(({ label, step, summary, act }, index) => (
+          {choices().map(({ label, step, summary, act }) => (
             <button
-              key={`${index} ${step}`}
+              key={`${label} ${step}`}
               type="button"
               disabled={link === 'gone'}
               onClick={() => {

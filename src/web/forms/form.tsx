@@ -68,6 +68,12 @@ export function Form({ submit, danger, onSubmit, onClose, close, onDiscard, chil
     sending.current = false;
   }
 
+  useLayoutEffect(() => {
+    // A dialog that opened while its form was loading had nothing to give the focus to.
+    if (document.activeElement === form.current?.closest('dialog'))
+      form.current.querySelector<HTMLElement>('input, textarea, select, button')?.focus({ preventScroll: true });
+  }, []);
+
   const [marked, setMarked] = useState<Marked>(new Map());
   const shown = () => [...(form.current?.querySelectorAll<HTMLElement>('.mistake') ?? [])];
   useLayoutEffect(() => setMarked(new Map(shown().map(({ dataset }) => [dataset.of, dataset.trail]))), [errors, words]);

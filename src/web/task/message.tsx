@@ -26,7 +26,6 @@ export function Message({ task: { id, type, phase, blocked } }: { task: TaskView
   return (
     <Card title={message.title}>
       <div class="messaging">
-        {' '}
         <Form submit={message.send} onSubmit={send}>
           {() => (
             <div class="stack tight">

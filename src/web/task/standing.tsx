@@ -49,8 +49,8 @@ function Ending({ task }: { task: TaskView }) {
   const { words } = useSession();
   const { standing } = words;
   const { ending, pending, counts, phase } = task;
-  if (!ending) return null;
-  if (pending.length === 0 || phase === 'cancelled') {
+  // A task whose undoing was stopped has no ending any more.
+  if (!ending || pending.length === 0 || phase === 'cancelled') {
     const undone = task.done.filter((entry) => entry.undone).map(({ step }) => step);
     return undone.length === 0 ? null : (
       <Need tone="idle" title={standing.undone} step={someOf(undone, words)}>

@@ -30,7 +30,7 @@ const OF_REPORTS: Tab[] = ['report', 'materials'];
 export function Task({ id, tab: given }: { id: string; tab?: string }) {
   const { words } = useSession();
   return (
-    <Await loaded={useTask(id)}>
+    <Await loaded={useTask(id, 10_000)}>
       {(task) => {
         const names = (Object.keys(TABS) as Tab[]).filter((name) => isReport(task) || !OF_REPORTS.includes(name));
         const tab = names.find((name) => name === given) ?? 'overview';

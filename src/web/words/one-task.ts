@@ -1,4 +1,5 @@
 // The view of one task, its dialogs and its files.
+import { join } from '../../sentences/zh/typography.ts';
 import { count, figure } from './count.ts';
 
 export const en = {
@@ -45,7 +46,7 @@ export const en = {
     cleaning: 'It is cleaning up',
     thenEnds: (phase: string) => `It then ends as: ${phase}.`,
     left: (steps: string) => `Still to do: ${steps}`,
-    undone: 'Its steps have been undone',
+    undone: 'These steps have been undone',
     undoneHint: 'To do the work again, fork it or start a new task.',
   },
   answers: {
@@ -161,15 +162,15 @@ export const zh: typeof en = {
     cleaning: '正在收尾',
     thenEnds: (phase) => `之后任务的状态为：${phase}。`,
     left: (steps) => `还剩：${steps}`,
-    undone: '各步骤已撤销',
+    undone: '以下步骤已撤销',
     undoneHint: '如需重新执行，请分叉此任务或新建任务。',
   },
   answers: {
     title: '已回答的问题',
     someone: '有人',
-    answered: (who, answer, when) => `${who} 于 ${when} 回答了“${answer}”。`,
-    answeredLong: (who, when) => `${who} 于 ${when} 作了回答。`,
-    acted: (who, action, when) => `${who} 于 ${when} 选择了“${action}”。`,
+    answered: (who, answer, when) => join(who, `于 ${when} 回答了“${answer}”。`),
+    answeredLong: (who, when) => join(who, `于 ${when} 作了回答。`),
+    acted: (who, action, when) => join(who, `于 ${when} 选择了“${action}”。`),
     resolve: '确认是否已发生',
     settled: '此事已处理。',
     withdrawn: '它已被撤回，或已重新提出。',
