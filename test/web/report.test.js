@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
 import { startReceiver } from '../support/receiver.js';
-import { button, confirm, expectUsable, inBrowser, region, shows, startDaemon, tabTo } from './browser.js';
+import { button, confirm, expectUsable, inBrowser, press, region, shows, startDaemon, tabTo } from './browser.js';
 import { choose, dialog, tab } from './one-task.js';
 
 const NOTES = `# Monday 26 October 2026
@@ -59,7 +59,10 @@ inBrowser('a weekly report', (open) => {
       },
     });
     const page = await open(daemon);
-    await page.getByRole('link', { name: 'Materials' }).click();
+    await press(page.getByRole('link', { name: 'New task' }));
+    await page.getByRole('radio', { name: 'weekly-report' }).check();
+    await page.getByRole('textbox', { name: 'Goal' }).fill('Our first report');
+    await press(page.getByRole('link', { name: 'Add materials' }));
     await shows(page.getByRole('main'), 'No materials yet');
     await drop(
       page,
@@ -78,6 +81,7 @@ inBrowser('a weekly report', (open) => {
 
     await page.getByRole('link', { name: 'Make the weekly report' }).click();
     await button(page, 'Start the task').click();
+    await shows(page.getByRole('heading', { level: 1 }), 'Our first report');
     await page.getByRole('link', { name: 'Add materials' }).click();
     const id = page.url().split('/').at(-2);
     await shows(page.locator('.material', { hasText: 'plan.doc' }), 'Not read');

@@ -1,6 +1,6 @@
 import { useId, useMemo, useState } from 'preact/hooks';
 import { type Definitions, useDefinitions, useMay } from '../api/definitions.tsx';
-import { takesOf } from '../api/operations.ts';
+import { newKey, takesOf } from '../api/operations.ts';
 import type { Json, JsonObject, TaskView } from '../api/types.ts';
 import { Field, Fields } from '../forms/fields.tsx';
 import { Form, MoreOptions } from '../forms/form.tsx';
@@ -38,7 +38,7 @@ function ForkForm({ api, types, task, step: given }: Props & Definitions) {
   const setInput = (next: Json | undefined): void => setValues(next === undefined ? rest : { ...rest, input: next });
   const [changing, setChanging] = useState(false);
   // If the reply is lost, sending the same form again finds the same fork.
-  const key = useMemo(() => crypto.getRandomValues(new Uint32Array(4)).join('-'), [values]);
+  const key = useMemo(newKey, [values]);
   const properties = propertiesOf(shapeOf(takesOf(api, `POST /tasks/${task.id}/fork`).body));
   const named = (wanted: string) => properties.filter(({ name }) => name === wanted);
 

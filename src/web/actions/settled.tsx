@@ -1,6 +1,7 @@
 // For a dialog whose block has ended while it was open: who did what, and when.
 import type { Block, HistoryPage, TaskView } from '../api/types.ts';
 import { useLoad } from '../api/use-load.ts';
+import { focused } from '../parts/focused.ts';
 import { Notice } from '../parts/notice.tsx';
 import { useSession } from '../session.ts';
 import { answerTo } from '../task/answers.tsx';
@@ -41,5 +42,3 @@ export function Settled({ task, block }: { task: TaskView; block: Block }) {
     </>
   );
 }
-
-const focused = (element: HTMLElement | null): void => element?.focus();

@@ -1,4 +1,5 @@
 // What it takes to make a task: for starting one now, and for a schedule.
+import type { ComponentChildren } from 'preact';
 import { useId } from 'preact/hooks';
 import type { Json, JsonObject, TypeView } from '../api/types.ts';
 import { useSession } from '../session.ts';
@@ -22,6 +23,8 @@ interface Props {
   /** Where the task is in the request. */
   path: string;
   errors: Mistake[] | undefined;
+  /** Shown below the types. */
+  children?: ComponentChildren;
 }
 
 const TIMING = ['startAt', 'deadline', 'tags'];
@@ -79,7 +82,7 @@ function Input(props: { shape: Shape; value?: Json; where: Where; onChange(value
   );
 }
 
-export function TaskFields({ types, properties, value, onChange, path, errors }: Props) {
+export function TaskFields({ types, properties, value, onChange, path, errors, children }: Props) {
   const { words } = useSession();
   const { task } = value;
   const type = types.find(({ name }) => name === task.type);
@@ -105,6 +108,7 @@ export function TaskFields({ types, properties, value, onChange, path, errors }:
         where={{ ...at('type'), trail: [words.start.type] }}
         onPick={(picked) => onChange(withType(value, picked))}
       />
+      {children}
       <Fields {...request} properties={properties.filter(({ name }) => name === 'goal')} />
       <Input
         key={type?.name}

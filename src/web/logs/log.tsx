@@ -6,6 +6,7 @@ import { saveAs } from '../files/download.tsx';
 import { Dialog } from '../parts/dialog.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Await } from '../parts/loading.tsx';
+import { SearchBox } from '../parts/search-box.tsx';
 import { hrefOf, refine, usePlace } from '../place.ts';
 import { useSession } from '../session.ts';
 import { groupOf } from '../task/step-names.ts';
@@ -44,14 +45,7 @@ function Log({ task, step, at, children }: Props) {
   return (
     <div class="stack tight">
       <search class="filters">
-        <input
-          type="search"
-          maxLength={200}
-          aria-label={logs.search}
-          placeholder={logs.search}
-          value={search}
-          onInput={({ currentTarget }) => setSearch(currentTarget.value)}
-        />
+        <SearchBox label={logs.search} value={search} onChange={setSearch} />
         {children}
       </search>
       <Await loaded={loaded}>

@@ -3,6 +3,7 @@ import { useId, useRef, useState } from 'preact/hooks';
 import { Menu } from '../actions/menu.tsx';
 import type { Section } from '../api/types.ts';
 import { Form } from '../forms/form.tsx';
+import { focused } from '../parts/focused.ts';
 import { Icon } from '../parts/icon.tsx';
 import { Trouble } from '../parts/loading.tsx';
 import { useSession } from '../session.ts';
@@ -48,8 +49,6 @@ function Rewording({ text, onSave, onClose }: { text: string; onSave(text: strin
     </Form>
   );
 }
-
-const focused = (element: HTMLElement | null): void => element?.focus();
 
 export function Item({ line, desk: { folder, corrections, correct } }: { line: Line; desk: Desk }) {
   const { words, setDialog } = useSession();

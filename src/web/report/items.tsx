@@ -1,5 +1,6 @@
 import { useState } from 'preact/hooks';
 import type { Report } from '../api/types.ts';
+import { SearchBox } from '../parts/search-box.tsx';
 import { useSession } from '../session.ts';
 import { type Desk, Item, SECTIONS } from './item.tsx';
 import type { Line } from './use-report.ts';
@@ -61,15 +62,7 @@ export function Items({ report: { items, empty }, desk }: { report: Report; desk
           <h2>{report.items}</h2>
           <span class="count">{formats.number(items.length)}</span>
         </div>
-        {items.length > 0 && (
-          <input
-            type="search"
-            aria-label={report.search}
-            placeholder={report.search}
-            value={search}
-            onInput={({ currentTarget }) => setSearch(currentTarget.value)}
-          />
-        )}
+        {items.length > 0 && <SearchBox label={report.search} value={search} onChange={setSearch} />}
         {found.length === 0 && (
           <p class="hint">{items.length > 0 ? report.noMatch : (empty?.note ?? report.noItems)}</p>
         )}

@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { StepView } from '../api/types.ts';
+import { SearchBox } from '../parts/search-box.tsx';
 import { refine } from '../place.ts';
 import { useSession } from '../session.ts';
 
@@ -25,14 +26,7 @@ export function StepFilters({ id, filter: { search, status } }: { id: string; fi
   }, [typed, search, status]);
   return (
     <search class="filters">
-      <input
-        type="search"
-        maxLength={200}
-        aria-label={finding.search}
-        placeholder={finding.search}
-        value={typed ?? search}
-        onInput={({ currentTarget }) => setTyped(currentTarget.value)}
-      />
+      <SearchBox label={finding.search} value={typed ?? search} onChange={setTyped} />
       <select
         aria-label={finding.state}
         value={status}

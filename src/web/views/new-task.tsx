@@ -1,5 +1,5 @@
 import { useLayoutEffect } from 'preact/hooks';
-import { type Definitions, useDefinitions, useMe } from '../api/definitions.tsx';
+import { type Definitions, useDefinitions, useMay, useMe } from '../api/definitions.tsx';
 import { newKey, takesOf } from '../api/operations.ts';
 import type { Json, TaskView } from '../api/types.ts';
 import { Form } from '../forms/form.tsx';
@@ -7,7 +7,7 @@ import { propertiesOf, shapeOf } from '../forms/shape.ts';
 import { blankTask, type TaskDraft, TaskFields, withType } from '../forms/task-fields.tsx';
 import { Heading } from '../parts/heading.tsx';
 import { Await, Empty } from '../parts/loading.tsx';
-import { go, refine } from '../place.ts';
+import { go, hrefOf, refine } from '../place.ts';
 import { useDraft } from '../remembered.ts';
 import { useSession } from '../session.ts';
 
@@ -17,6 +17,20 @@ function inputIn(query: URLSearchParams): { input?: Json } {
   } catch {
     return {};
   }
+}
+
+/** A report cannot be started before its folder is there. */
+function ToMaterials({ folder }: { folder?: string }) {
+  const { materials, report } = useSession().words;
+  if (!useMay()('putMaterial')) return null;
+  return (
+    <p class="quote buttons">
+      <span class="apart">{materials.needed}</span>
+      <a class="button small" href={hrefOf('/materials', { folder })}>
+        {report.addMaterials}
+      </a>
+    </p>
+  );
 }
 
 function StartForm({ api, types, query }: Definitions & { query: URLSearchParams }) {
@@ -48,7 +62,9 @@ function StartForm({ api, types, query }: Definitions & { query: URLSearchParams
   return (
     <Form submit={words.start.submit} onSubmit={start} onDiscard={discard}>
       {(errors) => (
-        <TaskFields key={draft.filled} {...{ types, properties, errors }} path="" value={draft} onChange={change} />
+        <TaskFields key={draft.filled} {...{ types, properties, errors }} path="" value={draft} onChange={change}>
+          {draft.task.type === 'weekly-report' && <ToMaterials folder={Object(draft.task.input).folder} />}
+        </TaskFields>
       )}
     </Form>
   );

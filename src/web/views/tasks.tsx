@@ -7,6 +7,7 @@ import { anyTask, usePages } from '../api/use-load.ts';
 import { Heading } from '../parts/heading.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Await, Empty, Pager } from '../parts/loading.tsx';
+import { SearchBox } from '../parts/search-box.tsx';
 import { TaskRows } from '../parts/task-rows.tsx';
 import { hrefOf, refine } from '../place.ts';
 import { useSession } from '../session.ts';
@@ -29,10 +30,7 @@ function Filters({ filter }: { filter: Filter }) {
     const timer = setTimeout(() => set({}), TYPING_PAUSE);
     return () => clearTimeout(timer);
   }, [typed, filter]);
-  const box = (name: 'search' | 'tag') => ({
-    value: typed?.[name] ?? filter[name],
-    onInput: (event: { currentTarget: { value: string } }) => setTyped({ ...typed, [name]: event.currentTarget.value }),
-  });
+  const shown = { ...filter, ...typed };
 
   function select(name: 'phase' | 'health' | 'type', any: string, values: string[]) {
     const label = (value: string): string =>
@@ -60,12 +58,10 @@ function Filters({ filter }: { filter: Filter }) {
 
   return (
     <search class="filters">
-      <input
-        type="search"
-        maxLength={200}
-        aria-label={words.tasks.search}
-        placeholder={words.tasks.search}
-        {...box('search')}
+      <SearchBox
+        label={words.tasks.search}
+        value={shown.search}
+        onChange={(search) => setTyped({ ...typed, search })}
       />
       {select('phase', words.tasks.anyPhase, PHASES)}
       {select('health', words.tasks.anyHealth, ['ok', 'stalled', 'overdue'])}
@@ -75,7 +71,8 @@ function Filters({ filter }: { filter: Filter }) {
         autocapitalize="off"
         aria-label={words.rows.tags}
         placeholder={words.rows.tags}
-        {...box('tag')}
+        value={shown.tag}
+        onInput={({ currentTarget }) => setTyped({ ...typed, tag: currentTarget.value })}
       />
       {(['schedule', 'parent'] as const)
         .filter((name) => filter[name])
