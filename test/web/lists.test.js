@@ -87,7 +87,9 @@ inBrowser('the lists', (open) => {
     for (let presses = 0; presses < 3; presses++) await page.keyboard.press('ArrowDown');
     await page.getByLabel('Note').fill('Bad export');
     await expectUsable(page, 'bulk');
-    await start('payment', 'oslo', ['eu']);
+    // Another comes between the count and the request.
+    const overtaken = (route) => start('payment', 'oslo', ['eu']).then(() => route.continue());
+    await page.route('**/bulk/cancel', overtaken, { times: 1 });
     await press(button(dialog, 'Cancel 2 tasks'));
     await shows(dialog.getByRole('alert'), '3 tasks match now');
     expect((await daemon.get('/tasks?phase=cancelled')).body.tasks).toEqual([]);

@@ -15,6 +15,8 @@ inBrowser("a task's log", (open) => {
     daemon.home.write('go', '');
     await shows(page.locator('.log'), 'The table is locked');
     await daemon.until('a', { phase: 'failed' });
+    const borders = (lines) => [...new Set(lines.map((line) => getComputedStyle(line).borderTopWidth))];
+    expect(await page.locator('.line').evaluateAll(borders), 'lines of all streams are drawn alike').toEqual(['0px']);
     await expectUsable(page, 'log');
 
     await tabTo(button(region(page, 'Needs you'), 'Stack and log'));

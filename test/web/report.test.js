@@ -125,9 +125,9 @@ inBrowser('a weekly report', (open) => {
 
     await tabTo(item(page, 'Card payments').locator('summary'));
     await page.keyboard.press('Enter');
-    await tabTo(button(page, 'Put in In progress'));
+    await button(page, 'Put in In progress').waitFor();
     await expectUsable(page, 'report-menu');
-    await page.keyboard.press('Enter');
+    await press(button(page, 'Put in In progress'));
     await shows(region(page, 'In progress'), 'Card payments');
     expect(await item(page, 'Saved addresses').evaluate((row) => row.contains(document.activeElement))).toBe(true);
     await choose(item(page, 'Saved addresses'), 'Correct', 'Drop');

@@ -28,7 +28,7 @@ function Row({ line, found, target, only, onPick }: { line: Line } & Omit<Props,
   const { at, step, attempt, stream, text } = line;
   const time = new Date(at).toTimeString().slice(0, 8);
   return (
-    <div class={`line ${stream}`} aria-current={line === target || undefined}>
+    <div class="line" data-stream={stream} aria-current={line === target || undefined}>
       {onPick ? (
         <button type="button" class="at" title={words.logs.inPlace} onClick={() => onPick(line)}>
           {time}
