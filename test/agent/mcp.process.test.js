@@ -12,7 +12,7 @@ import { call, finish, GOAL, resultsOf, snapshotsOf, startAgent, startScript, us
 import { moodyServer } from './moody-mcp-server.mjs';
 
 const FILESYSTEM = createRequire(import.meta.url).resolve(
-  '@modelcontextprotocol/server-filesystem/dist/bundle/index.js',
+  '@modelcontextprotocol/server-filesystem/dist/index.js',
 );
 const moody = { command: process.execPath, args: [fileURLToPath(new URL('moody-mcp-server.mjs', import.meta.url))] };
 const matching = (...patterns) => patterns.map((pattern) => expect.stringMatching(pattern));
