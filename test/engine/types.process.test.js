@@ -20,7 +20,7 @@ test('types flow through the chain, and a misspelt need or an undeclared read do
       },
     },
     'digest.ts': `
-      import { connect, task, z } from ${JSON.stringify(`${root}dist/bundle/index.js`)};
+      import { connect, task, z } from ${JSON.stringify(`${root}dist/index.js`)};
       const digest = task('digest', { input: z.object({ folder: z.string() }), goal: ({ folder }) => folder.trim() })
         .step('files', ({ input, evidence }) => evidence.folder(input.folder))
         .each('read', { over: 'files', concurrency: 4 }, async ({ item, readFile }) => (await readFile(item)).length)

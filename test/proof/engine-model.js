@@ -153,8 +153,8 @@ export async function tell(product, { steps: given, rounds, ending, faults, paus
 
   /** Returns the steps that the task has finished, in order, and not those that a fork has copied. */
   async function reach(wanted) {
-    const { phase, blocked } = await patiently(helpAlong, (now) => now.phase === wanted && actions.length === 0);
-    assert.deepEqual({ phase, blocked }, { phase: wanted, blocked: [] });
+    const { phase, blocked, error } = await patiently(helpAlong, (now) => now.phase === wanted && actions.length === 0);
+    assert.deepEqual({ phase, blocked, error }, { phase: wanted, blocked: [], error: undefined });
     assert.deepEqual(
       world.sent.slice(0, steps.length),
       steps.map(({ sent }) => sent),

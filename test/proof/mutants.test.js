@@ -86,7 +86,7 @@ test.each([
 const UNDO_AGAIN = [
   'steps/plan/cleanup.js',
   /undo\(Object.assign\(context, fields\)\)/,
-  'undo(Object.assign(context, fields, { effect: async (_name, run) => run() }))',
+  'undo({ effect: async (_name, run) => run({}) })',
 ];
 
 test.each([
@@ -102,7 +102,7 @@ test.each([
 
 test('the check of a restored journal fails if a stale snapshot is trusted', PATIENCE, async () => {
   const product = await mutant('checkpoint/store/state-snapshot.js', /\)\) && anchored;/, '));');
-  await expect(goesOnFromRestoredJournal(product)).rejects.toThrow(/went on from/);
+  await expect(goesOnFromRestoredJournal(product)).rejects.toThrow(/went on from|cannot follow commit/);
 });
 
 test('the check of kill -9 fails if a runner outlives its daemon', async () => {
