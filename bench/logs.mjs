@@ -20,7 +20,7 @@ const FILES = {
         run: yes 'one line of the kind that a chatty command prints, over and over' | head -c "$INPUT_BYTES"`,
 };
 
-/** The daemon's most memory while a command prints. */
+/** The most memory while a command prints. */
 async function flood(daemon, id, bytes) {
   let most = 0;
   let over = false;
@@ -44,7 +44,7 @@ export default () =>
         row('Steps that log nothing', median(samples.quiet), 'steps/s'),
         row("  a step's cost with one line, against none", median(samples.quiet) / median(samples.logs), 'x'),
         row('A command prints 1 GB', 1000 / large.seconds, 'MB/s'),
-        row("  the daemon's most memory", large.most, 'MB'),
+        row('  the most memory, with the runner', large.most, 'MB'),
         atMost('  against 100 MB of output', large.most / small.most, 'x', 1.25),
         atMost('  its log on disk', stored / 2 ** 20, 'MiB', 10.5),
       ];

@@ -76,7 +76,8 @@ export function taskRoutes(engine: Tasks, closing: AbortSignal, log: Log): Route
   async function waitFor(id: string, duration: string, reply: FastifyReply): Promise<TaskView> {
     if (closing.aborted) return engine.get(id);
     const over = new AbortController();
-    const end = (): void => over.abort();
+    // With no reason, each would make an error and its stack.
+    const end = (): void => over.abort('over');
     reply.raw.once('close', end);
     closing.addEventListener('abort', end, { signal: over.signal });
     try {

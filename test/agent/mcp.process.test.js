@@ -11,9 +11,7 @@ import { serve } from '../support/process.js';
 import { call, finish, GOAL, resultsOf, snapshotsOf, startAgent, startScript, uses } from './harness.js';
 import { moodyServer } from './moody-mcp-server.mjs';
 
-const FILESYSTEM = createRequire(import.meta.url).resolve(
-  '@modelcontextprotocol/server-filesystem/dist/index.js',
-);
+const FILESYSTEM = createRequire(import.meta.url).resolve('@modelcontextprotocol/server-filesystem/dist/index.js');
 const moody = { command: process.execPath, args: [fileURLToPath(new URL('moody-mcp-server.mjs', import.meta.url))] };
 const matching = (...patterns) => patterns.map((pattern) => expect.stringMatching(pattern));
 function isAlive(pid) {

@@ -5,7 +5,7 @@ import { sealedLine } from '../../src/checkpoint/store/checksum.ts';
 import { realDisk } from '../../src/checkpoint/store/disk.ts';
 import { makeHome } from '../support/home.js';
 import { openStore, systemError, watchedDisk } from './open.js';
-import { add, afterStep, done, first, headOf, idsOf } from './samples.js';
+import { add, afterStep, done, first, headOf, idsOf, snapshot } from './samples.js';
 
 async function holding() {
   const home = makeHome();
@@ -86,6 +86,30 @@ test('a state.json that cannot be written fails no save, and is written later', 
   disk.mend();
   clock.advance(1000);
   expect(home.ledger('a').phase).toBe('working');
+});
+
+test('a busy store holds back the state.json of a task at work, but never one that is asked for or at rest', async () => {
+  const { disk, hold, store, home } = await holding();
+  let saves = 0;
+  const save = (phase = 'working') =>
+    hold.save(undefined, snapshot('a', { phase, counts: { done: ++saves, pending: 1 }, cue: { runnable: true } }));
+  const isBehind = () => home.ledger('a').counts.done < saves;
+  /** Writes that take no time, so that the store is busy however slow the disk. */
+  async function rush() {
+    disk.instead.replace = () => {};
+    for (let count = 0; count < 500; count++) await save();
+    disk.mend();
+    do await save();
+    while (!isBehind());
+    expect((await headOf(store, 'a')).summary.counts.done).toBe(saves);
+  }
+  await rush();
+  await expect.poll(isBehind).toBe(false);
+  for (const end of [() => store.snapshot('a'), () => save('blocked'), () => hold.release()]) {
+    await rush();
+    await end();
+    expect(isBehind()).toBe(false);
+  }
 });
 
 test.each(['mkdir', 'write', 'sync', 'syncFolder', 'rename'])(

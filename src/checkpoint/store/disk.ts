@@ -73,9 +73,6 @@ export function readIfThere(disk: Disk, path: string, from?: number): Buffer | u
  */
 function surviveSizeLimit(): void {}
 
-/** By default write-file-atomic copies the old file's mode and owner, at three more calls a write. */
-const NO_COPYING = { mode: false, chown: false } as object;
-
 export const realDisk: Disk = {
   stat(path) {
     try {
@@ -139,6 +136,6 @@ export const realDisk: Disk = {
     // So it gets nothing to write, and the hook writes the text with a call that fails instead.
     // It appends, since on ext4 a truncation makes the close wait for the disk.
     const tmpfileCreated = (temporary: string): void => fs.appendFileSync(temporary, text);
-    despiteScanners(() => writeFileAtomic.sync(path, '', { fsync: false, tmpfileCreated, ...NO_COPYING }));
+    despiteScanners(() => writeFileAtomic.sync(path, '', { fsync: false, tmpfileCreated }));
   },
 };

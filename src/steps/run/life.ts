@@ -1,5 +1,6 @@
 // A task while a runner holds it: its states, the terms on which it came, and what its parts know of it.
 import type { Pending } from '../../checkpoint/ledger/ledger-of.ts';
+import type { LedgerRate } from '../../checkpoint/ledger/rate.ts';
 import type { Cue, Ledger } from '../../checkpoint/ledger/schema.ts';
 import type { Commit, Health } from '../../checkpoint/records.ts';
 import type { Snapshot } from '../../checkpoint/store/store.ts';
@@ -9,7 +10,6 @@ import type { Permits } from '../calls/limit.ts';
 import type { Agenda } from '../plan/agenda.ts';
 import type { Activity } from '../plan/phase.ts';
 import type { JournalWriter } from './journal-writer.ts';
-import type { LedgerRate } from './ledger-rate.ts';
 
 /**
  * dormant ──reopened──▶ idle ──has a step to start──▶ asking ──given a slot──▶ working

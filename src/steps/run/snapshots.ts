@@ -1,6 +1,7 @@
 // Decides which of a held task's commits carry a new ledger, and makes it.
 
 import { ledgerOf, SHOWN } from '../../checkpoint/ledger/ledger-of.ts';
+import { MERGE_MS } from '../../checkpoint/ledger/rate.ts';
 import type { JournalRecord } from '../../checkpoint/records.ts';
 import type { Snapshot } from '../../checkpoint/store/store.ts';
 import { isFinished } from '../../checkpoint/task-state.ts';
@@ -8,7 +9,6 @@ import { isHeldBack } from '../plan/blocks.ts';
 import { laneOf } from '../plan/lane.ts';
 import { nextTimer } from '../plan/next-timer.ts';
 import type { FollowUps } from './follow-ups.ts';
-import { MERGE_MS } from './ledger-rate.ts';
 import type { Task } from './life.ts';
 import type { Standing } from './standing.ts';
 

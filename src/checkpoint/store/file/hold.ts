@@ -128,6 +128,7 @@ export class FileHold implements Hold {
       await this.#journal.trim().catch((err) => table.log.warn({ err }, `Cannot cut a failed write off ${this.#path}`));
     }
     this.#closeJournal();
+    this.publisher.flush(task);
     task.held = false;
     this.onEnd();
     if (table.has(task)) table.index(task);

@@ -72,7 +72,10 @@ function summaryIn({
 
 export function readLedgerFile(disk: Disk, folder: string): LedgerFile {
   const bytes = readIfThere(disk, folder + sep + LEDGER);
-  if (!bytes) return { state: 'missing' };
+  return bytes ? ledgerIn(bytes) : { state: 'missing' };
+}
+
+function ledgerIn(bytes: Buffer): LedgerFile {
   const sealed = pageSeal.holds(bytes);
   const page = parsePage(sealed ? withoutDone(bytes) : bytes.toString());
   if (page && page.format > FORMAT) return { state: 'newer', format: page.format };
@@ -87,9 +90,10 @@ export function readLedgerFile(disk: Disk, folder: string): LedgerFile {
 
 /** Call before writing over a state.json that someone may have touched: an edited or unreadable one is kept, with a warning. */
 export function keepEditedLedger(disk: Disk, log: Log, folder: string, id: string): void {
-  const file = readLedgerFile(disk, folder);
-  if (file.state !== 'invalid') return;
   const path = join(folder, LEDGER);
+  const bytes = readIfThere(disk, path);
+  const file = bytes && !pageSeal.holds(bytes) ? ledgerIn(bytes) : undefined;
+  if (file?.state !== 'invalid') return;
   const kept = `${path}.kept-${file.checksum}`;
   disk.rename(path, kept);
   log.warn(

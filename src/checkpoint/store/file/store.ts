@@ -118,6 +118,7 @@ export async function openFileStore({
     read: readBy(scan),
     async snapshot(id) {
       const task = find(id);
+      if (task) publisher.flush(task);
       try {
         const file = task && readLedgerFile(disk, table.folderOf(task));
         return file?.state === 'valid' && file.head.summary.id === id ? file.snapshot() : undefined;

@@ -4,12 +4,12 @@ const BURST = 100;
 /** How long a merged rewrite of state.json may lag. */
 export const MERGE_MS = 200;
 
-/** Counts the whole daemon's steps, to tell when rewrites of state.json should merge. It is about I/O, so it uses real time. */
+/** Counts a runner's steps, or a store's ledgers, to tell when rewrites of state.json should merge. It is about I/O, so it uses real time. */
 export class LedgerRate {
   #credit = BURST;
   #at = performance.now();
 
-  /** Counts one step. True while the daemon is slow enough for each step to have a rewrite of its own. */
+  /** Counts one. True while they come slowly enough for each to have a rewrite of its own. */
   spend(): boolean {
     const now = performance.now();
     this.#credit = Math.max(-1, Math.min(BURST, this.#credit + ((now - this.#at) * PER_SECOND) / 1000) - 1);
