@@ -216,6 +216,7 @@ export async function startDaemon(options: InnerOptions & { log: Log }, launcher
     // Before the engine, since it may still refuse the config: a schedule is checked against its task type.
     await services.start(engine, { foreground: only !== undefined, passive: only === NO_TASK });
     await engine.start();
+    tally.begin();
     const [{ allRoutes }, { createHandler }] = await Promise.all([
       import('../http/routes.ts'),
       import('../http/server.ts'),

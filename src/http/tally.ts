@@ -1,4 +1,5 @@
-// Counts what the engine does. prom-client is loaded when there is first something to count, so no start waits for it.
+// Counts what the engine does. prom-client is loaded when there is something to count, and not before `begin`, so no
+// resumed step waits for it.
 import type { Commit } from '../checkpoint/records.ts';
 import type { Counters } from './counters.ts';
 
@@ -6,7 +7,11 @@ export type Tally = ReturnType<typeof createTally>;
 
 export function createTally() {
   let loading: Promise<Counters> | undefined;
-  const counters = () => (loading ??= import('./counters.ts').then(({ createCounters }) => createCounters()));
+  let begin = (): void => {};
+  const begun = new Promise<void>((resolve) => {
+    begin = resolve;
+  });
+  const counters = () => (loading ??= begun.then(async () => (await import('./counters.ts')).createCounters()));
   // A failure to load stops no task. The next scrape reports it.
   const count = (add: (counters: Counters) => void): void => void counters().then(add, () => {});
 
@@ -33,5 +38,5 @@ export function createTally() {
       });
     },
   };
-  return { observer, counters };
+  return { observer, counters, begin };
 }
