@@ -1,4 +1,4 @@
-// Calls in both directions over a pair of pipes, as lines of JSON. The messages of one tick go in one write.
+// Calls in both directions over a pair of pipes, as lines of JSON. The messages of one tick go in few writes.
 import type { Readable } from 'node:stream';
 import { Damaged, HoldLost, messageOf, Refusal, StoreUnavailable } from '../base/errors.ts';
 import { NO_REPLY } from './messages.ts';
@@ -7,6 +7,8 @@ type Fault = Partial<Pick<Refusal, 'status' | 'remedy' | 'details' | 'stack'>> &
 type Message = { call: string; id?: number; args: unknown[] } | { id: number; value?: unknown; fault?: Fault };
 
 const LONGEST_BATCH = 1 << 20;
+/** With all tasks in one batch, the daemon and the runner would take turns instead of working side by side. */
+const MOST_IN_BATCH = 16;
 
 function faultOf(error: unknown): Fault {
   const { name = 'Error', stack, status, remedy, details } = Object(error) as Partial<Refusal>;
@@ -42,11 +44,13 @@ export function openChannel<Remote extends object>(
   const awaited = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
   let lastId = 0;
   let batch = '';
+  let messages = 0;
   let due = false;
 
   function flush(): void {
     const text = batch;
     batch = '';
+    messages = 0;
     if (text) write(text);
   }
 
@@ -54,7 +58,7 @@ export function openChannel<Remote extends object>(
     const line = `${JSON.stringify(message)}\n`;
     if (batch.length + line.length > LONGEST_BATCH) flush();
     batch += line;
-    if (urgent) flush();
+    if (urgent || ++messages >= MOST_IN_BATCH) flush();
     else if (!due) {
       due = true;
       setImmediate(() => {
