@@ -10,9 +10,12 @@ import { roundedAt } from '../../src/base/rounded.ts';
 import { Secrets } from '../../src/base/secrets.ts';
 import { loadConfig } from '../../src/daemon/config.ts';
 import { patternFault, slotsOf } from '../../src/schedules/cron.ts';
+import { CATALOGUE } from '../../src/sentences/catalogue/index.ts';
+import { recognise } from '../../src/sentences/recognise.ts';
 import { parseSettings } from '../../src/tasks/weekly-report/team/settings.ts';
 import { typeInYaml } from '../../src/tasks/yaml/index.ts';
 import { expand } from '../../src/tasks/yaml/variables.ts';
+import { decide } from '../../src/trackers/mirror/commands.ts';
 import { reportOf } from '../report/offline.js';
 import { makeHome } from '../support/home.js';
 import { PATIENCE } from './every-fault.js';
@@ -115,6 +118,31 @@ test('a cron pattern that is accepted has slots in order', () =>
     const slots = slotsOf(pattern, 'Europe/Berlin').next(3, 0);
     expect(slots.filter((slot, at) => slot > (slots[at - 1] ?? 0))).toHaveLength(3);
   }));
+
+test('a comment is the command that it begins with, or is refused', () => {
+  const told = [{ key: 'b1', comment: 1, reason: 'question', version: 'digest' }];
+  const task = { blocked: [{ id: 'b1', step: 'ask', schema: { type: 'object' } }] };
+  const samples = ['/answer b1 {"n": 1}\nA note', '/answer\n```json\n[1]\n```', '/event "a b" 7', '/cancel Too late'];
+  const read = (body) => {
+    const decision = decide({ id: 2, body }, told, task);
+    expect(body.trimStart().toLowerCase()).toMatch(new RegExp(`^/${decision.action}(\\s|$)`));
+    if (decision.action === 'answer') expect(decision.body).toMatchObject({ block: 'b1', digest: 'digest' });
+  };
+  readsOrRefuses(samples, read, ({ status }) => expect(status).toBe(400));
+});
+
+test('a sentence that is recognised has no values but parts of its own text', () => {
+  const forms = Object.values(CATALOGUE.refusal).flat();
+  const textsIn = ({ values }) =>
+    Object.values(values).flatMap((one) => (one.code ? [one.text, ...textsIn(one)] : one));
+  let recognised = 0;
+  holds(variantsOf(forms.map((form) => form.replace(/\{.+?\}/g, '7'))), (text) => {
+    const said = recognise(text, 'refusal');
+    if (said) recognised++;
+    for (const value of said ? textsIn(said) : []) expect(text).toContain(String(value));
+  });
+  expect(recognised).toBeGreaterThan(0);
+});
 
 const bits = (...units) => fc.string({ unit: fc.constantFrom(...units), maxLength: 30 });
 

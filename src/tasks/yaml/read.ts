@@ -55,7 +55,7 @@ const firstOf = (issues: z.core.$ZodIssue[]): z.core.$ZodIssue =>
 export function readTaskFile(source: string): Read | undefined {
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
-  const documents = parseAllDocuments(source, { lineCounter, merge: true, prettyErrors: false });
+  const documents = parseAllDocuments(source, { lineCounter, merge: true, prettyErrors: false, logLevel: 'error' });
   const [error] = documents.flatMap(({ errors, warnings }) => [...errors, ...warnings]);
   const [document, second] = documents.filter(({ contents }) => !(isScalar(contents) && contents.value === null));
   if (!documents.some((each) => each.has('steps')) && !(error && /^\W*steps\W*:/m.test(source))) return undefined;

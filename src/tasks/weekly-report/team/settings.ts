@@ -66,7 +66,12 @@ export function parseSettings(typed: string, path: string): Settings {
   // Text that is pasted from a page has no-break spaces, which YAML does not take for spaces.
   const source = typed.replaceAll('\u00a0', ' ');
   const lines = new LineCounter();
-  const document = parseDocument(source, { schema: 'failsafe', lineCounter: lines, prettyErrors: false });
+  const document = parseDocument(source, {
+    schema: 'failsafe',
+    lineCounter: lines,
+    prettyErrors: false,
+    logLevel: 'error',
+  });
   const refusal = (faults: [offset: number, message: string][]): Fatal => {
     const named = faults
       .slice(0, 10)
