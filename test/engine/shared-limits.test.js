@@ -79,6 +79,16 @@ test('a rate holds across a restart', async () => {
   expect((await pass(60_000)).result).toEqual([0, 0, 60_000, 60_000, 120_000]);
 });
 
+test('a wait for a rate says until when, also while the calls that took it are under way', async () => {
+  const { type, inside, only } = holding();
+  const { engine } = await startEngine(type, { clock: fakeClock(0), limits: { api: { rate: '1/1m' } } });
+  await engine.create({ type: 'hold', id: 'a' });
+  await only('a');
+  await engine.create({ type: 'hold', id: 'b' });
+  await expect.poll(() => engine.get('b')).toMatchObject({ waiting: [{ until: '1970-01-01T00:01:00.000Z' }] });
+  inside.get('a')();
+});
+
 test('each retry counts against the rate', async () => {
   const type = task('a').step('b', { limit: 'api', backoff: 0 }, ({ attempt, now }) =>
     attempt < 3 ? Promise.reject(new Error('Again')) : now(),

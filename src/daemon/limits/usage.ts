@@ -41,7 +41,7 @@ export function prune(usage: Usage, { rate }: Limit, now: number): void {
   usage.ends = merged;
 }
 
-/** How many more permits there is room for. With none, `until` is when time alone makes room, if it does. */
+/** How many more permits there is room for. With none, `until` is the soonest that time makes room, if it does. */
 export function roomIn({ daemons, ends }: Usage, limit: Limit, now: number): { room: number; until?: number } {
   const { concurrency = Number.POSITIVE_INFINITY, rate = { count: Number.POSITIVE_INFINITY, ms: 0 } } = limit;
   const held = Object.values(daemons).reduce((sum, daemon) => sum + daemon.held, 0);
@@ -52,6 +52,8 @@ export function roomIn({ daemons, ends }: Usage, limit: Limit, now: number): { r
     ) - held;
   const room = roomAt(now);
   if (room > 0) return { room };
+  // The permits that are out have not ended, so they count for at least a span from now.
+  if (held >= rate.count) return { room: 0, until: now + rate.ms };
   const times = ends.flatMap(([at]) => [at, at + rate.ms]).sort((a, b) => a - b);
   return { room: 0, until: times.find((time) => time > now && roomAt(time) > 0) };
 }
