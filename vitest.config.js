@@ -1,12 +1,18 @@
 import { defineConfig } from 'vitest/config';
 
-const PROOF = ['test/proof/**/*.test.js'];
+/** Every fault, generated input, and large sizes. */
+const PROOF = [
+  'test/proof/**/*.test.js',
+  'test/engine/{limits,long-loops}.test.js',
+  'test/{sort/any-input,store/index}.test.js',
+];
 
 /** Tests that start real processes or load dist/, and so need a build. */
 const PROCESS = [
   'test/**/*.process.test.js',
   'test/{cli,package,postgres,web}/**/*.test.js',
-  'test/agent/{crash,eval-context}.test.js',
+  'test/agent/{crash,eval-context,repository}.test.js',
+  'test/logs/commands.test.js',
   'test/report/{delivery,expect,layout,model,period,resume,unreadable}.test.js',
   'test/sort/eval-report.test.js',
 ];

@@ -65,7 +65,7 @@ describe.each(['folder', ...(lacksPostgres() ? [] : ['postgres'])])('on a %s', (
     await api.until('again', { phase: 'done', result: [result[0], 'no'] });
   });
 
-  test.runIf(store === 'folder')('commands write and read files, run a schedule and act on many', async () => {
+  test('commands write and read files, run a schedule and act on many', async () => {
     const { start, run } = await open();
     const api = await start();
     expect(await run('files', 'put', 'a b/types.txt', 'tasks/types.mjs')).toMatchObject({ code: 0 });
