@@ -1,5 +1,6 @@
 // Ordinary actions must not bring an effect round again, let an old approval stand, or lose a person's work.
 import { chmodSync, readdirSync, statSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { Fatal, task, z } from '../../src/index.ts';
 import { startEngine } from '../support/engine.js';
@@ -147,6 +148,8 @@ describe('writeFile', () => {
 
   test("keeps an edit that was taken for a later step's work, and the history says where", async () => {
     const type = write.step('review', async ({ evidence, attempt }) => {
+      // A file's time lags the clock, and an edit that may be older than the attempt counts as a person's.
+      await setTimeout(30);
       if (world.home.read('a.md') === 'one') world.home.write('out/draft.md', `edited in attempt ${attempt}`);
       await evidence.file('out/draft.md');
     });
