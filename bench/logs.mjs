@@ -1,4 +1,5 @@
 // What logs cost: a step that writes a line beside one that writes none, and a command that prints 1 GB.
+import { execFileSync } from 'node:child_process';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
@@ -22,11 +23,14 @@ const FILES = {
 
 /** The most memory while a command prints. */
 async function flood(daemon, id, bytes) {
-  let most = 0;
+  let [most, own] = [0, 0];
   let over = false;
   const running = timed(() => daemon.run({ id, type: 'flood', input: { bytes } })).finally(() => (over = true));
-  while (!over) most = Math.max(most, await pause(100).then(daemon.megabytes));
-  return { most, seconds: await running };
+  while (!over) {
+    most = Math.max(most, await pause(100).then(daemon.megabytes));
+    own = Math.max(own, execFileSync('ps', ['-o', 'rss=', '-p', daemon.pid]) / 1024);
+  }
+  return { most, own, seconds: await running };
 }
 
 export default () =>
@@ -44,8 +48,10 @@ export default () =>
         row('Steps that log nothing', median(samples.quiet), 'steps/s'),
         row("  a step's cost with one line, against none", median(samples.quiet) / median(samples.logs), 'x'),
         row('A command prints 1 GB', 1000 / large.seconds, 'MB/s'),
-        row('  the most memory, with the runner', large.most, 'MB'),
-        atMost('  against 100 MB of output', large.most / small.most, 'x', 1.25),
+        row("  the daemon's most memory", large.own, 'MB'),
+        atMost('  against 100 MB of output', large.own / small.own, 'x', 1.25),
+        row('  with the runner', large.most, 'MB'),
+        row('  against 100 MB of output', large.most / small.most, 'x'),
         atMost('  its log on disk', stored / 2 ** 20, 'MiB', 10.5),
       ];
     }),

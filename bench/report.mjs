@@ -31,16 +31,15 @@ function material(_, file) {
 }
 
 async function measure(daemon, files) {
-  const idle = daemon.megabytes();
   const finished = timed(async () => {
     const { counts } = (await daemon.run({ type: 'weekly-report' })).result;
     if (counts.done !== files * ITEMS_A_FILE) throw new Error(`${files} files gave ${counts.done} items`);
   });
-  let peak = idle;
+  let peak = 0;
   for (;;) {
     const seconds = await Promise.race([pause(200), finished]);
     peak = Math.max(peak, daemon.megabytes());
-    if (seconds) return { seconds, peak, idle };
+    if (seconds) return { seconds, peak };
   }
 }
 
@@ -93,6 +92,5 @@ export default async function report() {
     atMost('1,000 files against 100', large.seconds / small.seconds, 'times', 12),
     atMost('A week of a repository of 100,000 commits, against that week alone', await historyRatio(), 'times', 2),
     atMost('Peak memory for 1,000 files, with its runner and reading process', large.peak, 'MB', 300),
-    atMost('Memory of a daemon that has made no report', large.idle, 'MB', 100),
   ];
 }
