@@ -4,6 +4,7 @@ import { MaterialDialog } from '../materials/materials.tsx';
 import { Trouble } from '../parts/loading.tsx';
 import { useSession } from '../session.ts';
 import { lookUp } from '../words/en.ts';
+import { Card } from './card.tsx';
 import type { Correction } from './corrections-text.ts';
 
 interface Props {
@@ -17,7 +18,7 @@ interface Props {
 
 /** Newest first. It is the only place where a dropped item still shows. */
 export function Corrections({ name, file, corrections, onChanged, takeBack }: Props) {
-  const { words, formats, setDialog } = useSession();
+  const { words, setDialog } = useSession();
   const { report } = words;
   const [error, setError] = useState<unknown>();
 
@@ -57,21 +58,22 @@ export function Corrections({ name, file, corrections, onChanged, takeBack }: Pr
   }
 
   return (
-    <section class="card items" aria-label={report.corrections} tabIndex={-1}>
-      <header class="stack tight">
-        <div class="card-title">
-          <h2>{report.corrections}</h2>
-          <span class="count">{formats.number(corrections.length)}</span>
-        </div>
-        <p class="hint">
-          {report.correctionsHint(name)}{' '}
-          <button type="button" class="link" onClick={() => setDialog(<MaterialDialog {...{ file, onChanged }} />)}>
-            {report.openSettings}
-          </button>
-        </p>
-        {error !== undefined && <Trouble error={error} sent />}
-      </header>
+    <Card
+      title={report.corrections}
+      count={corrections.length}
+      head={
+        <>
+          <p class="hint">
+            {report.correctionsHint(name)}{' '}
+            <button type="button" class="link" onClick={() => setDialog(<MaterialDialog {...{ file, onChanged }} />)}>
+              {report.openSettings}
+            </button>
+          </p>
+          {error !== undefined && <Trouble error={error} sent />}
+        </>
+      }
+    >
       <ul>{corrections.map(row).reverse()}</ul>
-    </section>
+    </Card>
   );
 }

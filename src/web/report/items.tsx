@@ -2,6 +2,7 @@ import { useState } from 'preact/hooks';
 import type { Report } from '../api/types.ts';
 import { SearchBox } from '../parts/search-box.tsx';
 import { useSession } from '../session.ts';
+import { Card } from './card.tsx';
 import { type Desk, Item, SECTIONS } from './item.tsx';
 import type { Line } from './use-report.ts';
 
@@ -28,19 +29,17 @@ function Some({ lines, desk }: { lines: Line[]; desk: Desk }) {
 }
 
 export function Checks({ report: { check = [] }, desk }: { report: Report; desk: Desk }) {
-  const { words, formats } = useSession();
+  const { words } = useSession();
   const { report } = words;
   return (
-    <section class={`card items ${check.length > 0 ? 'needs' : ''}`} aria-label={report.check} tabIndex={-1}>
-      <header class="stack tight">
-        <div class="card-title">
-          <h2>{report.check}</h2>
-          <span class={check.length > 0 ? 'count warn' : 'count'}>{formats.number(check.length)}</span>
-        </div>
-        <p class="hint">{check.length > 0 ? report.checkHint : report.noChecks}</p>
-      </header>
+    <Card
+      title={report.check}
+      count={check.length}
+      warn={check.length > 0}
+      head={<p class="hint">{check.length > 0 ? report.checkHint : report.noChecks}</p>}
+    >
       <Some lines={check} desk={desk} />
-    </section>
+    </Card>
   );
 }
 
@@ -56,17 +55,18 @@ export function Items({ report: { items, empty }, desk }: { report: Report; desk
     })
     .sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0));
   return (
-    <section class="card items" aria-label={report.items} tabIndex={-1}>
-      <header class="stack tight">
-        <div class="card-title">
-          <h2>{report.items}</h2>
-          <span class="count">{formats.number(items.length)}</span>
-        </div>
-        {items.length > 0 && <SearchBox label={report.search} value={search} onChange={setSearch} />}
-        {found.length === 0 && (
-          <p class="hint">{items.length > 0 ? report.noMatch : (empty?.note ?? report.noItems)}</p>
-        )}
-      </header>
+    <Card
+      title={report.items}
+      count={items.length}
+      head={
+        <>
+          {items.length > 0 && <SearchBox label={report.search} value={search} onChange={setSearch} />}
+          {found.length === 0 && (
+            <p class="hint">{items.length > 0 ? report.noMatch : (empty?.note ?? report.noItems)}</p>
+          )}
+        </>
+      }
+    >
       {SECTIONS.map((name) => {
         const lines = found.filter(({ section }) => section === name);
         return (
@@ -80,6 +80,6 @@ export function Items({ report: { items, empty }, desk }: { report: Report; desk
           )
         );
       })}
-    </section>
+    </Card>
   );
 }
