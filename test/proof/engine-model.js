@@ -5,6 +5,8 @@ import { CRASHES, Machine } from './simulated-disk.js';
 import { patiently, simulatedStage } from './simulated-stage.js';
 
 const FILES = 3;
+/** Enough for a loop to get a snapshot, and to be woken from it. */
+const TURNS = 220;
 const file = fc.nat(FILES - 1);
 const step = fc.record({
   /** Which earlier steps it needs, as bits. */
@@ -12,7 +14,7 @@ const step = fc.record({
   reads: fc.option(file, { nil: undefined, freq: 2 }),
   /** A small modulus makes different inputs yield the same result, which must leave dependents standing. */
   modulus: fc.constantFrom(1, 2, 1009),
-  does: fc.constantFrom('nothing', 'send', 'ask', 'write', 'sleep', 'fail first', 'tolerate', 'send'),
+  does: fc.constantFrom('nothing', 'send', 'ask', 'write', 'sleep', 'fail first', 'tolerate', 'send', 'loop'),
 });
 const round = fc.record({
   edits: fc.array(fc.tuple(file, fc.nat(3)), { maxLength: 2 }),
@@ -74,8 +76,15 @@ class Model {
   }
 }
 
-/** A step that tolerates has two items, of which one always fails. */
-const nameOf = (steps, index) => (steps[index].does === 'tolerate' ? `s${index}[good]` : `s${index}`);
+/** A step that tolerates has two items, of which one always fails. A loop does its work in its last turn. */
+const nameOf = (steps, index) => `s${index}${{ tolerate: '[good]', loop: `#${TURNS}` }[steps[index].does] ?? ''}`;
+
+const turnsOf = (body) => async (context) => {
+  const { turn, state, earlier, sleep } = context;
+  assert.equal(state, turn - 1);
+  if (turn > 200 && turn % 10 === 0) await sleep('nap', '1h');
+  return turn < TURNS ? { again: turn } : { done: (await body(context)) * earlier(1) };
+};
 
 function typeOf({ task, Fatal }, { steps, version, held }, { sent, undone, failed }) {
   const type = steps.reduce(
@@ -92,6 +101,7 @@ function typeOf({ task, Fatal }, { steps, version, held }, { sent, undone, faile
         return one.does === 'ask' ? ask('echo', { what: String(value) }) : value;
       };
       const undo = one.does === 'send' ? ({ effect }) => effect('unsend', () => undone.push(index)) : undefined;
+      if (one.does === 'loop') return chain.loop(`s${index}`, { needs, start: 0 }, turnsOf(body));
       return one.does === 'tolerate'
         ? chain.each(`s${index}`, { needs, over: () => ['good', 'bad'], tolerate: 1 }, body)
         : chain.step(`s${index}`, { needs, undo }, body);
@@ -109,7 +119,8 @@ export async function tell(product, { steps: given, rounds, ending, faults, paus
   const { steps } = model;
   const code = { steps, version: 1, held: false };
   const world = { sent: Array.from({ length: 10 }, () => []), undone: [], failed: new Set() };
-  const faultsLeft = [...faults];
+  const stretch = given.some(({ does }) => does === 'loop') ? 7 : 1;
+  const faultsLeft = faults.map(({ at, kind }) => ({ at: at * stretch, kind }));
   const actions = [];
   let [writes, crashAt, stage] = [0, undefined, undefined];
   const onWrite = (_write, moment) => {
@@ -169,7 +180,8 @@ export async function tell(product, { steps: given, rounds, ending, faults, paus
     const found = steps.map(({ does, value }, index) => {
       const finishes = done.filter(({ step: name }) => name === nameOf(steps, index));
       if (does === 'write') assert.equal(machine.text(`out/${index}`), String(value));
-      return { value: finishes.at(-1)?.result ?? (anew && value), finished: finishes.length };
+      const result = finishes.at(-1)?.result;
+      return { value: result?.done ?? result ?? (anew && value), finished: finishes.length };
     });
     assert.deepEqual(
       found,

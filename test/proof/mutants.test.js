@@ -89,7 +89,10 @@ const UNDO_AGAIN = [
   'undo({ effect: async (_name, run) => run({}) })',
 ];
 
+const STALE_SNAPSHOT = ['checkpoint/store/state-snapshot.js', /anchored && take\(commit, bytes\)/, 'undefined'];
+
 test.each([
+  ['a snapshot is trusted without the commits since', STALE_SNAPSHOT, /phase: 'waiting'/],
   ['revalidation is skipped', NO_REVALIDATION, /finished: \d|deep-equal/],
   ['an undo runs again after a crash', UNDO_AGAIN, /undone: \[.*(\d),\1/],
 ])('the model check fails if %s', PATIENCE, async (_name, mutation, complaint) => {
