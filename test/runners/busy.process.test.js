@@ -39,6 +39,22 @@ test('with a step spinning, the daemon answers, flags it, runs other tasks, and 
   expect(receiver.requests.map(({ body }) => body)).toEqual([expect.stringContaining('Task spin is stalled')]);
 });
 
+test('a burst of requests that meets a spinning step shares a few runners, and only a guilty one is refused', async () => {
+  const daemon = await daemonWith(
+    `export default [
+      task('spin').step('spin', spin),
+      task('made', { input: z.boolean(), goal: (exits) => (exits ? process.exit(3) : String(process.pid)) }),
+    ];`,
+  );
+  await daemon.start('spin');
+  await daemon.spinning();
+  const inputs = Array.from({ length: 30 }, (_, at) => at === 10);
+  const replies = await Promise.all(inputs.map((input) => daemon.post('/tasks', { type: 'made', input })));
+  expect(replies.map(({ status }) => status)).toEqual(inputs.map((exits) => (exits ? 400 : 201)));
+  // Four at a time, one in place of that which exits, and the shared ones that take over from the spinning one.
+  expect(new Set(replies.flatMap(({ body }) => body.goal ?? [])).size).toBeLessThanOrEqual(8);
+});
+
 test('`retry` ends a step that has stalled by spinning, and runs it again', async () => {
   const daemon = await daemonWith(
     `export default task('spin', { stallAfter: '1s' }).step('spin', (c) => (existsSync(c.home + '/spinning') ? 'mended' : spin(c)));`,

@@ -1,6 +1,7 @@
 // The daemon's runners: which there are, on which code, and when one starts or stops.
 
 import { availableParallelism } from 'node:os';
+import pLimit, { type LimitFunction } from 'p-limit';
 import type { Clock } from '../../base/clock.ts';
 import { StoreUnavailable } from '../../base/errors.ts';
 import type { Launcher, Settings, TypeInfo } from '../../runner/messages.ts';
@@ -12,6 +13,8 @@ const LONGEST_TICK = 250;
 const IDLE = 60_000;
 /** How long a call that any runner could answer waits for one that has gone quiet. */
 const IMPATIENT = 1500;
+/** How many of a type's calls are repeated at a time, each alone in a runner. */
+const ALONE_AT_ONCE = 4;
 
 /** The task files as they were at one load, and the config that went with them. */
 export interface Code {
@@ -35,6 +38,8 @@ export class Pool {
   listener: PoolListener | undefined;
   /** The files that the latest load has read, whether or not it succeeded. */
   files: string[] = [];
+  /** By type: the calls that a shared runner failed at, and the runners that earlier ones have left. */
+  readonly #repeats = new Map<string, { inTurn: LimitFunction; left: Runner[] }>();
   #code: Code | undefined;
   #timer: NodeJS.Timeout | undefined;
   #tickedAt = 0;
@@ -108,7 +113,7 @@ export class Pool {
     return this.#start(role, code, { ...settings, pin });
   }
 
-  /** For work that changes nothing. If the shared runner fails at it, one of its own gets it. Throws RunnerGone. */
+  /** For work that changes nothing. If the shared runner fails at it, it is repeated alone. Throws RunnerGone. */
   async ask<T>(type: string, work: (runner: Runner, patience?: number) => Promise<T>, code = this.code): Promise<T> {
     const on = async (runner: Runner, patience?: number): Promise<T> => {
       await runner.ask(runner.loaded);
@@ -116,7 +121,7 @@ export class Pool {
     };
     return on(this.shared(code), IMPATIENT).catch((error) => {
       if (!(error instanceof RunnerGone || error instanceof RunnerSilent)) throw error;
-      return on(this.apart('suspect', type, code));
+      return this.#alone(type, code, on);
     });
   }
 
@@ -139,6 +144,17 @@ export class Pool {
     this.#state = 'closed';
     for (const runner of this.runners.keys()) runner.end();
     await Promise.all([...this.runners.keys()].map(({ ended }) => ended));
+  }
+
+  /** A runner passes from call to call, or a burst of requests that met a spinning step would start one each. */
+  #alone<T>(type: string, code: Code, work: (runner: Runner) => Promise<T>): Promise<T> {
+    const repeats = this.#repeats.get(type) ?? { inTurn: pLimit(ALONE_AT_ONCE), left: [] };
+    this.#repeats.set(type, repeats);
+    return repeats.inTurn(() => {
+      const last = repeats.left.pop();
+      const runner = last?.takesTasks && this.runners.get(last) === code ? last : this.apart('suspect', type, code);
+      return work(runner).finally(() => repeats.left.push(runner));
+    });
   }
 
   #drains(runner: Runner): boolean {
