@@ -15,10 +15,12 @@ const GRACE = 5000;
 /**
  * A sibling of the program, so that the program has no child but its own. It reads the program's pid, and then waits
  * for the word that all is over. The kernel closes its input however this process dies, and it then kills the group.
- * It first makes two named pipes: Node's own are sockets, on which `> /dev/stderr` fails.
+ * It first makes two named pipes: Node's own are sockets, on which `> /dev/stderr` fails. If this process dies before
+ * it has told the pid, the program is found by its pipes, where there is a /proc.
  */
-const WATCHER =
-  'mkfifo -m 600 "$1" "$2"; echo $?; read pid; rm -f "$1" "$2"; [ "$pid" ] && ! read _ && kill -9 "-$pid"';
+const WATCHER = `trap '' PIPE; mkfifo -m 600 "$1" "$2"; echo $?
+read pid || for p in /proc/[0-9]*; do { [ $p/fd/1 -ef "$1" ] || [ $p/fd/2 -ef "$2" ]; } && kill -9 "-\${p#/proc/}"; done
+rm -f "$1" "$2"; [ "$pid" ] && ! read _ && kill -9 "-$pid"`;
 
 export interface Program {
   child: ChildProcess;
@@ -92,7 +94,7 @@ export async function launch(command: string, args: readonly string[], options: 
     child = start(command, args, options, ends);
     watcher.stdin.write(`${child.pid ?? ''}\n`);
   } catch (error) {
-    watcher.stdin.end();
+    watcher.stdin.end('\n');
     for (const reader of readers) reader.destroy();
     throw error;
   } finally {

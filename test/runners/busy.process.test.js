@@ -105,6 +105,24 @@ test("kill -9 ends a runner's commands, however they were started", async () => 
   await expect.poll(() => daemon.home.lines('pids').filter(lives)).toEqual([]);
 });
 
+test.runIf(process.platform === 'linux')('a command ends with a runner that dies as it starts it', async () => {
+  const daemon = await daemonWith(`import { ChildProcess } from 'node:child_process';
+    export default task('sudden').step('run', (c) => {
+      if (existsSync(c.home + '/pids')) return;
+      const { spawn } = ChildProcess.prototype;
+      ChildProcess.prototype.spawn = function (options) {
+        const result = spawn.call(this, options);
+        if (options.file !== 'sleep') return result;
+        note(c, 'pids', this.pid);
+        process.kill(process.pid, 'SIGKILL');
+      };
+      return c.exec('sleep', ['90']);
+    });`);
+  await daemon.run('sudden');
+  expect(daemon.home.lines('pids')).toHaveLength(1);
+  await expect.poll(() => daemon.home.lines('pids').filter(lives)).toEqual([]);
+});
+
 test("a neighbour's busy spells hide no stall, and the busy step is left to finish", async () => {
   const daemon = await daemonWith(`export default [
     task('quiet', { stallAfter: '3s' }).step('hang', gate),
