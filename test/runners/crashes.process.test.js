@@ -170,7 +170,7 @@ test.each([
     const again = await withCalls(daemon.home, { env: SMALL_HEAP });
     const { steps } = (await again.get('/tasks/hoard/steps?cursor=10&limit=10000')).body;
     expect(steps[0].resultBytes ?? steps[0].result.again.length).toBeGreaterThan(size);
-    await again.post('/tasks/hoard/answer', { value: true });
+    expect(await again.post('/tasks/hoard/answer', { value: true })).toMatchObject({ status: 200 });
     expect((await again.get('/tasks/hoard?wait=90s')).body).toMatchObject({ phase: 'done', result: count });
     expect(daemon.home.read('state/hoard/journal.jsonl').includes('"interrupted"')).toBe(false);
   },
