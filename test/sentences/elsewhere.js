@@ -41,7 +41,7 @@ export const ELSEWHERE = {
   'checkpoint/store/postgres/*':
     /^\s*(select|insert|update|delete|with|listen|from) |\$\d|^… milli|^\(?strpos|^phase in|^id like|--lease|^Upkeep/,
   'checkpoint/store/{durable,head-index}.ts': /^ENOSPC|^\w+ …?$/,
-  'base/{errors,launch}.ts': /^\[object|^mkfifo/,
+  'base/{errors,launch}.ts': /^\[object|^trap '' PIPE; mkfifo/,
   'channels/post.ts': /^Basic/,
   '{daemon/shutdown,daemon/runners/pool,runner/messages}.ts': /^backing off|^No code has/,
   'runner/modules.ts': true,
